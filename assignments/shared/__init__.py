@@ -1,0 +1,1 @@
+"""Data and drawing code that several bundled assignments use."""

@@ -1,0 +1,1 @@
+"""An auto-grader for numerical homework."""

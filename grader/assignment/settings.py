@@ -1,0 +1,66 @@
+"""What assignment.yaml may say."""
+
+from graphlib import CycleError, TopologicalSorter
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from grader.assignment.late import LatePolicy
+
+Positive = Annotated[float, Meta(gt=0, le=1e6)]
+
+
+class Part(Struct, kw_only=True, forbid_unknown_fields=True):
+    points: Positive
+    uses: list[str] = []
+    manual: bool = False  # graded by a person, through the adjustments file
+
+
+class Limits(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    cpu_seconds: Positive = 2.0
+    memory_mb: Annotated[int, Meta(ge=64, le=1_000_000)] = 1024
+    output_kb: Annotated[int, Meta(ge=0, le=10_000)] = 64
+    reply_mb: Annotated[int, Meta(ge=1, le=2000)] = 64
+
+
+class Settings(Struct, kw_only=True, forbid_unknown_fields=True):
+    name: str
+    parts: dict[str, Part]
+    reference: str | None = None  # a released folder has none
+    title: str = ""
+    forbidden: list[str] = []
+    changed_argument_penalty: Annotated[float, Meta(ge=0, le=1)] = 0.1
+    limits: Limits = Limits()
+    late: LatePolicy | None = None
+
+    def __post_init__(self) -> None:
+        if not self.name or not all(letter.isalnum() or letter in "_-" for letter in self.name):
+            raise ValueError("`name` may hold only letters, digits, `_` and `-`")
+        if not self.checked_parts:
+            raise ValueError("`parts` needs at least one part that is not manual")
+        for name, part in self.parts.items():
+            for helper in part.uses:
+                if helper not in self.checked_parts:
+                    raise ValueError(f"`parts.{name}.uses` names `{helper}`, which is not a part")
+        try:
+            TopologicalSorter({name: part.uses for name, part in self.parts.items()}).prepare()
+        except CycleError as error:
+            raise ValueError(f"`uses` goes in a circle: {' -> '.join(error.args[1])}") from None
+
+    @property
+    def checked_parts(self) -> list[str]:
+        return [name for name, part in self.parts.items() if not part.manual]
+
+    @property
+    def total_points(self) -> float:
+        return sum(part.points for part in self.parts.values())
+
+    def helpers_of(self, part: str) -> list[str]:
+        """Every part that `part` uses, directly or through another, in declared order."""
+        found: set[str] = set()
+        pending = list(self.parts[part].uses)
+        while pending:
+            if (helper := pending.pop()) not in found:
+                found.add(helper)
+                pending += self.parts[helper].uses
+        return [name for name in self.parts if name in found]

@@ -1,0 +1,48 @@
+"""Reading text, and writing files so that a crash never leaves half of one."""
+
+import hashlib
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+PARTIAL_SUFFIX = ".partial"
+_UNSAFE_IN_NAME = re.compile(r'[\x00-\x1f\x7f%/\\:*?"<>|\ud800-\udfff]|^\.|[. ]$')
+_LONGEST_STEM = 180  # bytes; file systems allow 255, and suffixes need room
+
+
+def decode_text(data: bytes) -> str | None:
+    """The text in `data`, whatever its encoding, or None if it is not text."""
+    from charset_normalizer import from_bytes  # slow to import, and often not needed
+
+    match = from_bytes(data).best()
+    return None if match is None else str(match)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """Open a file that takes the place of `path` only once it is completely written."""
+    partial = path.with_name(f".{os.urandom(8).hex()}{PARTIAL_SUFFIX}")
+    try:
+        with partial.open("wb") as stream:
+            yield stream
+        partial.replace(path)
+    except BaseException:
+        partial.unlink(missing_ok=True)
+        raise
+
+
+def write_atomically(path: Path, data: bytes) -> None:
+    with replacing(path) as stream:
+        stream.write(data)
+
+
+def file_stem(student: str) -> str:
+    """A file name for a student's id. Ordinary ids stay as they are; no two ids share one."""
+    stem = _UNSAFE_IN_NAME.sub(lambda match: f"%{ord(match[0]):02X}", student)
+    encoded = stem.encode()
+    if len(encoded) <= _LONGEST_STEM:
+        return stem
+    return f"{encoded[:100].decode(errors='ignore')}%%{hashlib.sha256(encoded).hexdigest()[:32]}"

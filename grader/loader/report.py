@@ -1,0 +1,31 @@
+"""What the loader is asked for, and what it tells the judge before any student code runs."""
+
+from msgspec import Struct
+
+from grader.results import Location
+
+
+class Wanted(Struct, kw_only=True):
+    name: str  # students were asked for <name>.py or <name>.ipynb
+    parts: list[str]
+    forbidden: list[str] = []  # top-level module names
+
+
+class LoadReport(Struct, kw_only=True):
+    file: str | None = None  # the file that is graded, relative to the submission
+    problem: str | None = None  # why nothing can be graded; the TA decides
+    notes: list[str] = []  # for the student: what was skipped, repaired or chosen
+    definitions: dict[str, Location] = {}  # where each part that was found begins
+    files: list[str] = []  # what the parts need from the submission, `file` included
+    libraries: list[str] = []  # dotted names of the outside modules that the parts import
+    missing_libraries: list[str] = []  # imported anywhere in the graded code, and not installed
+    doubtful: list[str] = []  # parts whose failure a skipped statement could explain
+
+
+class Unavailable(Exception):
+    """A name that the submission does not supply. The message is written for the student."""
+
+    def __init__(self, message: str, location: Location | None = None, *, broken: bool) -> None:
+        super().__init__(message)
+        self.location = location
+        self.broken = broken  # it is there but does not compile, as opposed to being absent

@@ -1,0 +1,1 @@
+"""The algorithms behind the bundled assignments, in NumPy alone."""
