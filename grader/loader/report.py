@@ -17,6 +17,7 @@ class LoadReport(Struct, kw_only=True):
     notes: list[str] = []  # for the student: what was skipped, repaired or chosen
     definitions: dict[str, Location] = {}  # where each part that was found begins
     files: list[str] = []  # what the parts need from the submission, `file` included
+    receipt: str = ""  # a hash of those files' contents, whatever they are called
     libraries: list[str] = []  # dotted names of the outside modules that the parts import
     missing_libraries: list[str] = []  # imported anywhere in the graded code, and not installed
     doubtful: list[str] = []  # parts whose failure a skipped statement could explain

@@ -1,0 +1,1 @@
+"""Finds the code that a submission offers and runs only what the graded parts need."""
