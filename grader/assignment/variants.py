@@ -1,0 +1,45 @@
+"""Finding the functions that an author named `<part>__<anything>`, without running them."""
+
+import ast
+from typing import Literal
+
+from msgspec import Struct
+
+from grader.assignment.folder import Assignment
+from grader.errors import InputError
+
+Kind = Literal["mistakes", "alternatives", "conventions", "pictures"]
+
+
+class Variant(Struct, frozen=True):
+    part: str
+    name: str
+    file: str
+    sentence: str  # the docstring's first paragraph
+
+
+def find_variants(assignment: Assignment, kind: Kind) -> list[Variant]:
+    """Those of `<kind>.py` and `<kind>/*.py`. A whole solution may use the parts' plain names."""
+    folder = assignment.folder
+    found: dict[tuple[str, str], Variant] = {}
+    for path in [*folder.glob(f"{kind}.py"), *sorted(folder.glob(f"{kind}/*.py"))]:
+        try:
+            statements = ast.parse(path.read_bytes(), path).body
+        except SyntaxError as error:
+            raise InputError(f"{path}, line {error.lineno}: {error.msg}") from None
+        for node in statements:
+            if not isinstance(node, ast.FunctionDef | ast.ClassDef) or node.name.startswith("_"):
+                continue
+            where = f"{path}, line {node.lineno}: `{node.name}`"
+            part, separator, _ = node.name.partition("__")
+            if part not in assignment.settings.checked_parts:
+                if separator:
+                    raise InputError(f"{where} is named after `{part}`, which is not a part")
+                continue
+            sentence = " ".join((ast.get_docstring(node) or "").split("\n\n")[0].split())
+            if kind == "mistakes" and not sentence:
+                raise InputError(f"{where} needs a docstring: the sentence that names the mistake")
+            if (str(path), node.name) in found:
+                raise InputError(f"{where} is defined twice")
+            found[str(path), node.name] = Variant(part, node.name, str(path), sentence)
+    return list(found.values())
