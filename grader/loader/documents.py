@@ -1,0 +1,113 @@
+"""Turns a file into cells of text, or says what it is instead."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import charset_normalizer  # noqa: F401  # `decode_text` needs it; loaded before workers fork
+
+from grader.files import decode_text
+from grader.results import Location
+
+MEGABYTE = 1 << 20
+LARGEST_SOURCE = 2 * MEGABYTE
+LARGEST_NOTEBOOK = 100 * MEGABYTE
+_LONGEST_QUOTE = 200
+_SIGNATURES = [
+    (re.compile(signature, re.IGNORECASE), kind)
+    for signature, kind in {
+        rb"%PDF-": "a PDF",
+        rb"Rar!\x1a": "a RAR archive",
+        rb"7z\xbc\xaf": "a 7-Zip archive",
+        rb"PK\x03\x04": "a zip archive or an Office document",
+        rb"\x1f\x8b": "a gzip archive",
+        rb"\x89PNG|\xff\xd8\xff|GIF8[79]a": "a picture",
+        rb"\{\\rtf": "a rich-text document",
+        rb"\xd0\xcf\x11\xe0": "an Office document",
+        rb"..\r\n[\x00-\x03]\x00\x00\x00": "a compiled Python file",
+        rb"version https://git-lfs": "a Git LFS pointer, which stands for a file kept elsewhere",
+        rb"(\xef\xbb\xbf)?\s*<(!doctype html|html|head|meta|!--|\?xml)": "a saved web page",
+    }.items()
+]
+_NOTEBOOK_START = re.compile(r'\s*\{\s*"(cells|metadata|nbformat\w*|worksheets)"\s*:')
+
+
+class Unreadable(Exception):
+    """A file that holds no code. The message completes the sentence "<file> is ..."."""
+
+
+@dataclass(eq=False)
+class Cell:
+    """A cell of a notebook, or the whole of a source file."""
+
+    file: str
+    number: int | None
+    text: str
+    is_code: bool = True
+
+    def __post_init__(self) -> None:
+        self.text = self.text.replace("\r\n", "\n").replace("\r", "\n").removeprefix("\ufeff")
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return self.text.split("\n")
+
+    @cached_property
+    def label(self) -> str:
+        """The file name that this cell's compiled code carries."""
+        return ascii(f"<{self.file}:{self.number or ''}>")[1:-1]
+
+    def location(self, line: int) -> Location:
+        line = min(max(line, 1), len(self.lines))
+        return Location(self.file, line, self.number, printable(self.lines[line - 1].strip()))
+
+
+def printable(text: str) -> str:
+    """A short quote that can be sent as UTF-8."""
+    return text[:_LONGEST_QUOTE].encode(errors="replace").decode()
+
+
+def check_kind(path: Path) -> bytes:
+    """The start of a file, unless that shows it to be something other than code."""
+    try:
+        with path.open("rb") as stream:
+            head = stream.read(512)
+    except OSError as error:
+        raise Unreadable(f"a file that cannot be opened ({error.strerror})") from None
+    for signature, kind in _SIGNATURES:
+        if signature.match(head):
+            raise Unreadable(kind)
+    return head
+
+
+def read_cells(root: Path, file: str) -> list[Cell]:
+    """The content decides between notebook and source, because browsers change suffixes."""
+    path = root / file
+    head = check_kind(path)
+    size = path.stat().st_size
+    if ".ipynb" in file.lower() or head.lstrip().startswith(b"{"):
+        _check_size(size, LARGEST_NOTEBOOK, "a notebook")
+    else:
+        _check_size(size, LARGEST_SOURCE, "a source file")
+    text = decode_text(path.read_bytes())
+    if text is None:
+        raise Unreadable("binary data, not text")
+    if not text or text.isspace():
+        raise Unreadable("empty")
+    if not _NOTEBOOK_START.match(text):
+        _check_size(size, LARGEST_SOURCE, "a source file")
+        return [Cell(printable(file), None, text)]
+
+    from grader.loader.notebooks import notebook_cells  # nbformat is slow to import
+
+    cells = notebook_cells(printable(file), text)
+    _check_size(
+        sum(len(cell.text) for cell in cells if cell.is_code), LARGEST_SOURCE, "a notebook's code"
+    )
+    return cells
+
+
+def _check_size(size: int, limit: int, kind: str) -> None:
+    if size > limit:
+        raise Unreadable(f"over the limit of {limit // MEGABYTE} MB for {kind}")
