@@ -1,0 +1,39 @@
+"""Separating a student's work from what their tools put beside it."""
+
+from grader.intake.entries import Entry, Parts
+from grader.intake.kinds import CHECKPOINTS, is_junk, may_hold_code
+
+_ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta")
+# Only these go, because `python -m venv .` makes the student's own folder an environment.
+_OF_AN_ENVIRONMENT = {
+    *("pyvenv.cfg", ".gitignore", "bin", "etc", "include", "lib", "lib64", "share", "ssl"),
+    *("DLLs", "Include", "Lib", "Library", "Scripts", "Tools"),
+}
+
+
+def sift(entries: list[Entry]) -> tuple[list[Entry], list[str]]:
+    """The entries worth packing, and the paths of the junk, a whole folder as one."""
+    environments = {
+        entry.parts[: entry.parts.index(mark)]
+        for entry in entries
+        for mark in _ENVIRONMENT_MARKS
+        if mark in entry.parts
+    }
+    kept, junk = [], set()
+    for entry in entries:
+        if place := _junk_place(entry.parts, environments):
+            junk.add(place)
+        elif entry.kind != "folder":
+            kept.append(entry)
+    current = [entry for entry in kept if CHECKPOINTS not in entry.parts]
+    if len(current) < len(kept) and any(may_hold_code(entry.parts[-1]) for entry in current):
+        junk.add((CHECKPOINTS,))
+        kept = current
+    return kept, sorted("/".join(place) for place in junk)
+
+
+def _junk_place(parts: Parts, environments: set[Parts]) -> Parts:
+    for depth, name in enumerate(parts):
+        if is_junk(name) or (name in _OF_AN_ENVIRONMENT and parts[:depth] in environments):
+            return parts[: depth + 1]
+    return ()

@@ -1,0 +1,44 @@
+"""What a name says about a file: code, an archive, or junk that tools leave behind."""
+
+import re
+
+JUNK_FOLDERS = frozenset(
+    {
+        *("__MACOSX", "__pycache__", "site-packages", "node_modules", "conda-meta"),
+        *(".git", ".hg", ".svn", ".github", ".idea", ".vscode", ".tox"),
+        *(".mypy_cache", ".pytest_cache", ".ruff_cache", ".virtual_documents"),
+    }
+)
+CHECKPOINTS = ".ipynb_checkpoints"
+_JUNK = JUNK_FOLDERS | {".DS_Store", "Thumbs.db", "desktop.ini"}
+_CODE = re.compile(r"(\.(py|ipynb))+(\.(txt|json))?$", re.IGNORECASE)
+# A browser saves a second lab.tar.gz as "lab.tar (1).gz".
+_ARCHIVE = re.compile(r"\.(zip|tar|tgz|tbz2?|txz|tar[^.]*\.(gz|bz2|xz))$", re.IGNORECASE)
+
+
+def is_junk(name: str) -> bool:
+    return name in _JUNK or name.startswith("._")
+
+
+def is_code(name: str) -> bool:
+    return _CODE.search(name) is not None
+
+
+def is_archive(name: str) -> bool:
+    return _ARCHIVE.search(name) is not None
+
+
+def may_hold_code(name: str) -> bool:
+    return is_code(name) or is_archive(name)
+
+
+def stem(name: str) -> str:
+    """The name without its suffix, which may be a double one such as .tar.gz or .py.txt."""
+    if suffix := _ARCHIVE.search(name) or _CODE.search(name):
+        return name[: suffix.start()] or name
+    return name.rpartition(".")[0] or name
+
+
+def imports(code: bytes, module: str) -> bool:
+    """Whether the text of a module or notebook seems to import `module`. Nothing is parsed."""
+    return re.search(rb"(from|import) +%s\b" % re.escape(module.encode()), code) is not None

@@ -1,0 +1,86 @@
+"""Telling which layout a download has, and under which wrapping folders."""
+
+from collections.abc import Callable, Iterator
+
+from grader.handins import Layout
+from grader.intake.attempts import Attempt
+from grader.intake.entries import Entry, by_top_name, inside, is_folder
+from grader.intake.kinds import may_hold_code
+from grader.intake.layouts import blackboard, brightspace, canvas, git, gradescope, moodle, plain
+from grader.intake.layouts.top import Top, without_junk
+from grader.intake.wrappers import is_id_like, wraps_a_class
+
+# For each system: the top-level names that look like its own, and its reader.
+# Canvas comes last because its names are the least distinctive.
+_SYSTEMS: dict[Layout, tuple[Callable[[Top], set[str]], Callable[[Top], list[Attempt]]]] = {
+    "gradescope": (gradescope.recognised, gradescope.read),
+    "blackboard": (blackboard.recognised, blackboard.read),
+    "moodle": (moodle.recognised, moodle.read),
+    "brightspace": (brightspace.recognised, brightspace.read),
+    "canvas": (canvas.recognised, canvas.read),
+}
+
+
+def find_attempts(
+    entries: list[Entry], layout: Layout | None, title: str, assignment: str
+) -> list[Attempt]:
+    """Every attempt in a download whose own name is `title`."""
+    levels = list(_levels(entries, title))
+    if layout not in ("plain", "git"):
+        for depth, (folder, top) in enumerate(levels):
+            system = layout or _guess_system(top)
+            attempts = _SYSTEMS[system][1](top) if system else []
+            # s001/ may hold a file that still has the name which an LMS gave it.
+            if not layout and depth and is_id_like(folder) and _is_one_student(attempts):
+                break
+            if attempts:
+                return attempts
+        if layout:
+            return []
+    folder, top = levels[_depth_of_class(levels, assignment)]
+    if layout == "git" or (layout is None and git.recognises(top, folder)):
+        return git.read(top, folder)
+    return plain.read(top)
+
+
+def is_from_an_lms(entries: list[Entry]) -> bool:
+    return any(_guess_system(top) for _, top in _levels(entries, ""))
+
+
+def _levels(entries: list[Entry], folder: str) -> Iterator[tuple[str, Top]]:
+    """The top of the download, then the inside of each folder that is alone at its level."""
+    while entries:
+        top = without_junk(by_top_name(entries))
+        work = _work(top)
+        lone_folder = len(work) == 1 and is_folder(top[work[0]])
+        # A path that climbs out of the download is nobody's, unless every path does.
+        yield folder, {name: group for name, group in top.items() if name != ".."}
+        if not lone_folder:
+            return
+        folder, entries = work[0], inside(top[work[0]])
+
+
+def _work(top: Top) -> list[str]:
+    return [name for name, group in top.items() if is_folder(group) or may_hold_code(name)]
+
+
+def _guess_system(top: Top) -> Layout | None:
+    work = set(_work(top))
+    for system, (recognised, _) in _SYSTEMS.items():
+        names = recognised(top)
+        if len(names) > len(work - names):
+            return system
+    return None
+
+
+def _is_one_student(attempts: list[Attempt]) -> bool:
+    return len({attempt.handin.student for attempt in attempts}) == 1
+
+
+def _depth_of_class(levels: list[tuple[str, Top]], assignment: str) -> int:
+    """The deepest level whose entries are students. Above it there are only wrappers."""
+    title = levels[0][0]
+    for depth, (folder, top) in reversed(list(enumerate(levels))):
+        if depth and wraps_a_class(folder, top, title, assignment):
+            return depth
+    return 0
