@@ -1,1 +1,27 @@
-"""Final grades."""
+"""Final grades: raw results with the late policy, staff's adjustments and the roster applied."""
+
+from grader.gradebook.book import (
+    check_sheets,
+    grade_of,
+    grades,
+    roster_check,
+    save_roster,
+    start_adjustments,
+    warnings,
+)
+from grader.gradebook.grade import Adjustment, Grade, RosterCheck
+from grader.gradebook.table import grades_csv
+
+__all__ = [
+    "Adjustment",
+    "Grade",
+    "RosterCheck",
+    "check_sheets",
+    "grade_of",
+    "grades",
+    "grades_csv",
+    "roster_check",
+    "save_roster",
+    "start_adjustments",
+    "warnings",
+]

@@ -1,0 +1,96 @@
+"""A run's final grades, worked out afresh from its results and sheets each time."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from grader.errors import InputError
+from grader.files import write_atomically
+from grader.gradebook.adjustments import COLUMNS, Adjustments, Decisions
+from grader.gradebook.class_list import ClassList, NoSuchStudent
+from grader.gradebook.grade import Grade, RosterCheck
+from grader.gradebook.roster import read_roster
+from grader.gradebook.scoring import final_grade
+from grader.store import RunFolder
+
+
+class Gradebook:
+    def __init__(self, run: RunFolder) -> None:
+        self.run, self.info = run, run.info()
+        self.people = _class_list(run)
+        self._adjustments = Adjustments(run.adjustments_file, self.info.settings, self.people)
+
+    def grade(self, student: str) -> Grade | None:
+        """None if grading has not reached this hand-in."""
+        if (result := self.run.result(student)) is None:
+            return None
+        grade = final_grade(
+            self.people.handins[student],
+            result,
+            self.info.settings,
+            self._adjustments.decisions.get(student) or Decisions(),
+            outdated=result.provenance.assignment not in ("", self.info.assignment_hash),
+        )
+        grade.attention += self.people.doubts(student)
+        return grade
+
+    def warnings(self) -> list[str]:
+        found = list(self._adjustments.warnings)
+        handins = self.people.handins.values()
+        if self.info.settings.late and any(handin.layout == "canvas" for handin in handins):
+            found.append(
+                "A Canvas download gives no times: work that Canvas does not mark late "
+                "counts as on time."
+            )
+        return found
+
+
+def grades(run: RunFolder) -> Iterator[Grade]:
+    """One grade for each hand-in that has a result, in the manifest's order."""
+    book = Gradebook(run)
+    return filter(None, map(book.grade, book.people.handins))
+
+
+def grade_of(run: RunFolder, student: str) -> Grade:
+    """The grade of the student with this id, other id or name, or of their group."""
+    book = Gradebook(run)
+    try:
+        owner = book.people.find(student)
+    except NoSuchStudent as error:
+        raise InputError(f"{error}{book.people.suggestion(student)}") from None
+    except ValueError as error:
+        raise InputError(str(error)) from None
+    if not isinstance(owner, str):
+        raise InputError(f"{student} is on the roster but has handed in nothing")
+    if (grade := book.grade(owner)) is None:
+        raise InputError(f"{student} has not been graded yet; run `grader grade` again")
+    return grade
+
+
+def check_sheets(run: RunFolder) -> None:
+    """Refuse a wrong roster or adjustments file. Save the run's info and manifest first."""
+    Gradebook(run)
+
+
+def warnings(run: RunFolder) -> list[str]:
+    """What staff should be told about the run as a whole, such as rows that were not used."""
+    return Gradebook(run).warnings()
+
+
+def start_adjustments(run: RunFolder) -> None:
+    if not run.adjustments_file.exists():
+        write_atomically(run.adjustments_file, f"{','.join(COLUMNS)}\n".encode())
+
+
+def save_roster(run: RunFolder, file: Path) -> None:
+    read_roster(file)
+    write_atomically(run.roster_file, file.read_bytes())
+
+
+def roster_check(run: RunFolder) -> RosterCheck | None:
+    """Who is absent and who is not enrolled, or None if the run has no roster."""
+    return _class_list(run).check() if run.roster_file.exists() else None
+
+
+def _class_list(run: RunFolder) -> ClassList:
+    roster = read_roster(run.roster_file) if run.roster_file.exists() else None
+    return ClassList(run.manifest().handins, roster)

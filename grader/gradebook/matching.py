@@ -1,0 +1,148 @@
+"""Deciding which rows of a roster or a gradebook belong to each hand-in."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+
+from grader.gradebook.identity import Directory, name_key
+from grader.gradebook.roster import PARTICIPANT, Entry
+from grader.handins import Handin, Person
+
+# These downloads know students by a number of the system's own, which may well equal
+# somebody else's student number.
+INTERNAL_IDS = ("canvas", "moodle", "brightspace")
+
+
+@dataclass
+class Match:
+    """One person behind a hand-in, and their row."""
+
+    person: Person
+    entry: Entry | None = None
+    by_name: bool = False
+    rivals: list[Entry] = field(default_factory=list)  # rows that fit, when none is certain
+
+
+def people_of(handin: Handin) -> list[Person]:
+    return handin.members or [Person(id=handin.student, name=handin.name, aliases=handin.aliases)]
+
+
+def label(person: Person) -> str:
+    return f"{person.id} ({person.name})" if person.name not in ("", person.id) else person.id
+
+
+def match(
+    handins: list[Handin], entries: list[Entry], own_columns: dict[str, str] | None = None
+) -> dict[str, list[Match]]:
+    """The matches of each hand-in, by its `student`.
+
+    `own_columns` gives, by layout, the one column that can hold a download's own ids, or ""
+    if none can. For other layouts, the column that holds most of them is trusted most.
+    """
+    table = _Table(handins, entries, own_columns or {})
+    matches = {handin.student: table.by_id(handin) for handin in handins}
+    table.add_names([one for found in matches.values() for one in found])
+    return matches
+
+
+class _Table:
+    def __init__(self, handins: list[Handin], entries: list[Entry], own: dict[str, str]) -> None:
+        self.own_columns = own
+        self.columns: dict[str, Directory[Entry]] = defaultdict(Directory)
+        self.names: Directory[Entry] = Directory()
+        self.groups: dict[str, list[Entry]] = defaultdict(list)
+        for entry in entries:
+            for column, value in entry.ids.items():
+                self.columns[column].add_id(value, entry)
+            self.names.add_name(entry.name or entry.ids.get("student", ""), entry)
+            if group := name_key(entry.group):
+                self.groups[group].append(entry)
+        votes = Counter(
+            column
+            for handin in handins
+            for column, directory in self.columns.items()
+            if (column != PARTICIPANT or handin.layout == "moodle")
+            and directory.by_id(handin.student)
+        )
+        self.main_column = max(votes, key=votes.__getitem__, default="")
+        self.used_columns = {own.get(handin.layout, "") for handin in handins}
+        self.people_by_id: Directory[str] = Directory()
+        for handin in handins:
+            for person in people_of(handin):
+                self.people_by_id.add_id(person.id, person.id)
+
+    def by_id(self, handin: Handin) -> list[Match]:
+        # A group's own number says nothing about the student who has the same number.
+        group = self.groups.get(name_key(handin.name))
+        if group and not handin.members:
+            return [Match(entry.person(), entry) for entry in group]
+        matches = [self._person_by_id(person, handin) for person in people_of(handin)]
+        found = {one.entry for one in matches} - {None}
+        group = group or self.groups.get(name_key(handin.student))
+        if group and found <= set(group):
+            known = matches if handin.members else [one for one in matches if one.entry]
+            return known + [Match(entry.person(), entry) for entry in group if entry not in found]
+        return matches
+
+    def _person_by_id(self, person: Person, handin: Handin) -> Match:
+        anywhere = [c for c in self.columns if c != PARTICIPANT or handin.layout == "moodle"]
+        own = self.own_columns.get(handin.layout, self.main_column)
+        hits = self._hits([person.id], [own])
+        if not hits and handin.layout not in INTERNAL_IDS:
+            hits = self._hits([person.id], anywhere)
+        if len(hits) != 1:
+            hits = self._by_aliases(person, anywhere) or hits
+        namesakes = self.names.by_name(person.name)
+        if len(hits) > 1 and len(hits.keys() & namesakes) == 1:
+            hits = {entry: hits[entry] for entry in hits.keys() & namesakes}
+        if len(hits) != 1:
+            return Match(person, rivals=_in_order(set(hits)))
+        [(entry, column)] = hits.items()
+        certain = column == self.own_columns.get(handin.layout)
+        if namesakes and entry not in namesakes and not certain:
+            return Match(person, rivals=_in_order({entry, *namesakes}))
+        if self._belongs_to_another(entry.ids[column], person):
+            return Match(person)
+        self.used_columns.add(column)
+        return Match(person, entry)
+
+    def _by_aliases(self, person: Person, columns: list[str]) -> dict[Entry, str]:
+        """The rows that most of the person's other ids point to."""
+        each = [self._hits([alias], columns) for alias in person.aliases]
+        votes = Counter(entry for hits in each for entry in hits)
+        most = max(votes.values(), default=0)
+        return {entry: c for hits in each for entry, c in hits.items() if votes[entry] == most}
+
+    def _belongs_to_another(self, value: str, person: Person) -> bool:
+        """Whether an id that fits but for its case or zeros fits someone else as well."""
+        owners = self.people_by_id.by_id(value)
+        return value not in (person.id, *person.aliases) and bool(owners - {person.id})
+
+    def _hits(self, ids: list[str], columns: list[str]) -> dict[Entry, str]:
+        return {
+            entry: column
+            for column in columns
+            if column in self.columns
+            for text in ids
+            for entry in self.columns[column].by_id(text)
+        }
+
+    def add_names(self, matches: list[Match]) -> None:
+        """Match by name where there is no id to compare and nobody else has the name."""
+        taken = {one.entry for one in matches}
+        fits = [
+            (one, self.names.by_name(one.person.name or one.person.id) - taken)
+            for one in matches
+            if one.entry is None and not one.rivals
+        ]
+        claims = Counter(entry for _, found in fits for entry in found)
+        for one, found in fits:
+            # A row with another id, of the kind that the hand-ins have, is another person.
+            rows = _in_order({entry for entry in found if not entry.ids.keys() & self.used_columns})
+            if len(rows) == 1 and claims[rows[0]] == 1:
+                one.entry, one.by_name = rows[0], True
+            else:
+                one.rivals = rows
+
+
+def _in_order(entries: set[Entry]) -> list[Entry]:
+    return sorted(entries, key=lambda entry: entry.row.line)

@@ -1,0 +1,109 @@
+"""The people listed in a sheet: a roster, or an LMS's gradebook."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from grader.errors import InputError
+from grader.gradebook.identity import bare_id, name_key, rounding_problem
+from grader.gradebook.sheet import Row, Sheet, heading_key, read_sheet
+from grader.handins import Person
+
+PARTICIPANT = "participant"  # Moodle's number for a student in one assignment
+
+_OWNER = (
+    "(student|user|sis|sisuser|sislogin|login|net|org|orgdefined|integration|campus|university"
+    "|roster|school|lms|canvas|moodle|blackboard|brightspace|d2l|internal|git|github|gitlab)*"
+)
+_ID = "id|sid|uid|idnumber|identifier|number|no|username|login|handle|e?mail(address)?|alias"
+_HEADINGS = {
+    "id": re.compile(rf"{_OWNER}({_ID})\d?|github|user|matric.*|学号|用户名|学生id|邮箱|电子邮件"),
+    "name": re.compile("(student|full|display|sortable)?name|姓名"),
+    "first": re.compile("(first|given|fore)names?|first|名|名字"),
+    "last": re.compile("(last|family|sur)name|last|姓|姓氏"),
+    "group": re.compile("(group|team)(name)?|小组"),
+    "student": re.compile("students?"),
+}
+_ROW_NUMBERS = ("no", "number")  # alone, these count the rows
+_PLACEHOLDERS = {"", "-", "n/a", "na", "none", "null", "nan"}
+_NOT_STUDENTS = {"pointspossible", "studenttest", "teststudent"}  # rows that Canvas adds
+_PARTICIPANT_CELL = re.compile(r"(?:Participant|Teilnehmer/in|\D+ |[^\x00-\x7f]+) ?(\d+)")
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    row: Row
+    ids: dict[str, str]  # by the column's heading key
+    name: str
+    group: str
+
+    def person(self) -> Person:
+        first, *aliases = [*dict.fromkeys(self.ids.values())] or [self.name]
+        return Person(id=first, name=self.name, aliases=aliases)
+
+
+def heading_kind(heading: str) -> str | None:
+    if (key := heading_key(heading)) in _ROW_NUMBERS:
+        return None
+    return next((kind for kind, pattern in _HEADINGS.items() if pattern.fullmatch(key)), None)
+
+
+def read_roster(path: Path) -> list[Entry]:
+    sheet = read_sheet(path, heading_kind)
+    if not {heading_kind(heading) for heading in sheet.header.cells} - {None, "group"}:
+        raise InputError(
+            f"{path}: found no header that says who the students are; "
+            "name a column `id`, `username`, `email` or `name`"
+        )
+    # A student in two sections is listed twice.
+    distinct = {(*entry.ids.items(), entry.name, entry.group): entry for entry in entries(sheet)}
+    if not distinct:
+        raise InputError(f"{path} lists no students")
+    owners: dict[tuple[tuple[str, str], ...], Entry] = {}
+    for entry in distinct.values():
+        other = owners.setdefault(tuple(entry.ids.items()), entry)
+        if entry.ids and name_key(other.name) != name_key(entry.name):
+            problem = f"{entry.name} has the same id as {other.name} on line {other.row.line}"
+            raise sheet.error(entry.row, f"{problem} (has a spreadsheet dropped leading zeros?)")
+    return list(distinct.values())
+
+
+def entries(sheet: Sheet, known_ids: dict[int, str] | None = None) -> list[Entry]:
+    """Everyone in a sheet. `known_ids` names id columns whose headings may be in any language."""
+    columns: dict[str | None, list[int]] = {}
+    for column, heading in enumerate(sheet.header.cells):
+        columns.setdefault(heading_kind(heading), []).append(column)
+    # Canvas's `Student` is a name beside an `ID`; in other sheets it is the id itself.
+    named = columns.keys() & {"name", "first", "last"}
+    meaning = "name" if "id" in columns and not named else "id"
+    columns[meaning] = columns.get("student", []) + columns.get(meaning, [])
+    id_columns = {column: heading_key(sheet.header[column]) for column in columns.get("id", [])}
+    id_columns |= known_ids or {}
+    if participants := has_participants(sheet):
+        id_columns[0] = PARTICIPANT
+
+    def cell(row: Row, kind: str) -> str:
+        return row[columns[kind][0]] if kind in columns else ""
+
+    found = []
+    for row in sheet.rows:
+        ids = {}
+        for column, key in id_columns.items():
+            if problem := rounding_problem(row[column]):
+                raise sheet.error(row, problem)
+            if row[column].lstrip("#").lower() not in _PLACEHOLDERS:
+                ids[key] = bare_id(row[column])
+        if participants and (number := _PARTICIPANT_CELL.fullmatch(row[0])):
+            ids[PARTICIPANT] = number[1]
+        name = cell(row, "name") or f"{cell(row, 'first')} {cell(row, 'last')}".strip()
+        if "last" in columns and "first" not in columns and "name" in columns:
+            name = f"{name} {cell(row, 'last')}"
+        repeats_header = row.cells == sheet.header.cells
+        if (ids or name) and name_key(name) not in _NOT_STUDENTS and not repeats_header:
+            found.append(Entry(row, ids, name, cell(row, "group")))
+    return found
+
+
+def has_participants(sheet: Sheet) -> bool:
+    """Whether this is a Moodle worksheet, whose rows start like `Participant 301`."""
+    return bool(sheet.rows) and all(_PARTICIPANT_CELL.fullmatch(row[0]) for row in sheet.rows)

@@ -1,0 +1,112 @@
+"""From a raw result to a final grade, one recorded step at a time."""
+
+import math
+
+from grader.assignment import Settings
+from grader.assignment.late import LatePolicy
+from grader.gradebook.adjustments import Decisions
+from grader.gradebook.grade import Adjustment, Grade
+from grader.gradebook.sheet import show_number
+from grader.handins import Handin
+from grader.results import Result
+
+NO_TIME = "The download does not say when this was handed in, so no late penalty was applied."
+LATE_WITHOUT_TIME = (
+    "The LMS marks this late but gives no time, so no late penalty was applied: "
+    "enter the time under `submitted` in adjustments.csv."
+)
+OUTDATED = "Graded with another version of the assignment: run `grader grade` again."
+
+
+def final_grade(
+    handin: Handin, result: Result, settings: Settings, decisions: Decisions, outdated: bool
+) -> Grade:
+    checked = settings.checked_parts
+    fits = math.isclose(
+        result.max_score, sum(settings.parts[name].points for name in checked), abs_tol=1e-4
+    )
+    usable = result.status == "graded" and fits and not outdated
+    raw_parts = {part.name: part.score for part in result.parts} if usable else {}
+    grade = Grade(
+        handin=handin,
+        result=result,
+        status="graded",
+        score=None,
+        max_score=round(settings.total_points, 6),
+        part_scores={name: raw_parts.get(name) for name in settings.parts},
+        comments=list(decisions.comments),
+    )
+    score = _with_part_scores(grade, (result.score or 0.0) if usable else 0.0, settings, decisions)
+    needed = [name for name in settings.parts if not usable or name not in checked]
+    unmarked = [name for name in needed if name not in decisions.scores]
+    if (total := decisions.scores.get(None)) is not None:
+        score = _step(grade, f"Score set to {show_number(total)} by staff", score, total)
+    elif unmarked:
+        _withhold(grade, settings, unmarked)
+    elif settings.late:
+        score = _with_lateness(grade, score, settings.late, decisions)
+    if grade.status == "graded":
+        for change in decisions.changes:
+            description = "Added by staff" if change >= 0 else "Deducted by staff"
+            score = _step(grade, description, score, max(0.0, score + change))
+        grade.score = round(score, 6)
+    grade.attention += result.flags
+    return grade
+
+
+def _step(grade: Grade, description: str, before: float, after: float) -> float:
+    grade.adjustments.append(Adjustment(description, round(after - before, 6) + 0.0))
+    return after
+
+
+def _with_part_scores(
+    grade: Grade, score: float, settings: Settings, decisions: Decisions
+) -> float:
+    for name, part in settings.parts.items():
+        if (given := decisions.scores.get(name)) is not None:
+            how = "marked by hand" if part.manual else "set by staff"
+            description = f"{name}, {how}: {show_number(given)} of {show_number(part.points)}"
+            score = _step(grade, description, score, score + given - (grade.part_scores[name] or 0))
+            grade.part_scores[name] = given
+    return score
+
+
+def _withhold(grade: Grade, settings: Settings, unmarked: list[str]) -> None:
+    result = grade.result
+    manual = [name for name in unmarked if settings.parts[name].manual]
+    grade.status = "needs_attention"
+    if len(manual) < len(unmarked):
+        if result.status == "graded":
+            grade.attention.append(OUTDATED)
+        else:
+            grade.status = result.status
+            grade.attention += result.notes[:1] or ["The submission could not be graded."]
+    if manual:
+        grade.attention.append(f"Not yet marked by hand: {', '.join(manual)}.")
+        grade.adjustments += [Adjustment(f"{name}: not yet marked", 0.0) for name in manual]
+
+
+def _with_lateness(grade: Grade, score: float, late: LatePolicy, decisions: Decisions) -> float:
+    if decisions.lateness_waived:
+        return _step(grade, "Late penalty waived", score, score)
+    if decisions.extended_to:
+        _step(grade, f"Extension to {late.show(decisions.extended_to)}", score, score)
+    submitted = decisions.submitted or grade.handin.submitted
+    if submitted is None:
+        if grade.handin.marked_late:
+            grade.attention.append(LATE_WITHOUT_TIME)
+        elif grade.handin.layout != "canvas":  # which marks all that are late by its own clock
+            grade.attention.append(NO_TIME)
+        return score
+    days, past_cutoff = late.lateness(submitted, decisions.extended_to)
+    if not days:
+        if grade.handin.marked_late and not (decisions.extended_to or decisions.submitted):
+            grade.attention.append("The LMS marks this late, but by the late policy it is on time.")
+        return score
+    when = f"handed in {late.show(submitted)}"
+    if past_cutoff:
+        earlier = " An earlier attempt may be in time." if grade.handin.attempt > 1 else ""
+        grade.attention.append(f"Handed in after the cut-off, so it earns nothing.{earlier}")
+        return _step(grade, f"After the cut-off ({when})", score, 0.0)
+    penalty = late.penalty(days, score, grade.max_score)
+    return _step(grade, f"{days} day{'s' * (days > 1)} late ({when})", score, score - penalty)

@@ -1,0 +1,33 @@
+"""grades.csv."""
+
+import csv
+import io
+from collections.abc import Iterable
+
+from grader.assignment import Settings
+from grader.gradebook.grade import Grade
+from grader.gradebook.sheet import show_number
+
+_FIXED_COLUMNS = ("student", "score", "max_score", "status")
+
+
+def grades_csv(settings: Settings, rows: Iterable[Grade]) -> bytes:
+    """The table of final grades. Each grade is let go once its line is written."""
+    text = io.StringIO()
+    writer = csv.writer(text)
+    parts = (f"{name} (part)" if name in _FIXED_COLUMNS else name for name in settings.parts)
+    writer.writerow([*_FIXED_COLUMNS, *map(_as_text, parts)])
+    for grade in rows:
+        totals = map(_as_number, (grade.score, grade.max_score))
+        scores = (_as_number(grade.part_scores.get(name)) for name in settings.parts)
+        writer.writerow([_as_text(grade.handin.student), *totals, grade.status, *scores])
+    return text.getvalue().encode(errors="backslashreplace")
+
+
+def _as_number(score: float | None) -> str:
+    return "" if score is None else show_number(score)
+
+
+def _as_text(text: str) -> str:
+    """An apostrophe keeps a spreadsheet from running the cell as a formula."""
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
