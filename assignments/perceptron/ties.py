@@ -1,0 +1,51 @@
+"""Judging the small parts, where a score of 0 allows more than one answer."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from grader.checks import as_number, as_vector, assert_close, fail, is_close, require
+
+_BOTH_RIGHT = "A score of exactly 0 is treated as right for both classes."
+
+
+def assert_signs(result: Any, signs: ArrayLike) -> None:
+    """Fail unless `result` equals `signs`. Where that is 0, any value in [-1, 1] will do."""
+    __tracebackhide__ = True
+    signs = np.asarray(signs)
+    got = as_vector(result, len(signs))
+    tied = signs == 0
+    assert_close(np.where(tied, 0, got), signs, what="the predictions (0 where a score is 0)")
+    require(
+        np.all(np.abs(got[tied]) <= 1),
+        f"a score of 0 should give a value in [-1, 1], but gives {got[tied]}",
+        "A score of 0 gives a prediction outside [-1, 1].",
+    )
+
+
+def assert_loss_with_ties(result: Any, n: int, wrong: int, positive: int, negative: int) -> None:
+    """Of `n` points, `wrong` are on the wrong side; `positive` and `negative` ones score 0."""
+    __tracebackhide__ = True
+    got = as_number(result)
+    allowed = [(wrong + lost) / n for lost in (positive + negative, positive, negative)]
+    if not any(is_close(got, loss) for loss in allowed):
+        choices = ", ".join(f"{loss:.6g}" for loss in allowed)
+        fail(
+            f"expected one of {choices}, depending on the rule for a score of 0, but got {got:.6g}",
+            _BOTH_RIGHT if is_close(got, wrong / n) else None,
+        )
+
+
+def assert_tie_updates(results: list[Any], w: np.ndarray, moved: list[ArrayLike]) -> None:
+    """One point that scores 0, tried under each label: either may leave `w` alone, not both."""
+    __tracebackhide__ = True
+    stayed = [is_close(as_vector(result, len(w)), w) for result in results]
+    for result, expected, unchanged in zip(results, moved, stayed, strict=True):
+        if not unchanged:
+            assert_close(result, expected, what="the weights after a score of 0")
+    require(
+        not all(stayed),
+        f"a point with a score of 0 leaves w = {w} unchanged under both labels",
+        "A point that scores exactly 0 causes no update under either label.",
+    )
