@@ -1,0 +1,1 @@
+"""What students and staff see: pages, terminal output and files for other tools."""

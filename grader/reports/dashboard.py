@@ -1,0 +1,23 @@
+"""The class on one page, for staff."""
+
+import hashlib
+from base64 import b64encode
+from urllib.parse import quote
+
+from grader.files import file_stem
+from grader.reports.markup import asset, render
+from grader.reports.summary import ClassSummary
+
+ROWS_AT_FIRST = 100
+
+
+def dashboard_html(summary: ClassSummary) -> str:
+    script_hash = hashlib.sha256(asset("dashboard.js").encode()).digest()
+    page = render(
+        "dashboard.html",
+        summary=summary,
+        links={row.student: f"staff/{quote(file_stem(row.student))}.html" for row in summary.rows},
+        page_size=ROWS_AT_FIRST,
+        script_hash=b64encode(script_hash).decode(),
+    )
+    return f"<!doctype html>\n{page}"

@@ -1,0 +1,84 @@
+"""Filling in the HTML templates. Whatever is not marked as markup is escaped and defused."""
+
+import re
+from base64 import b64encode
+from functools import cache, lru_cache
+from pathlib import Path
+
+import jinja2
+from markupsafe import Markup, escape
+
+from grader.reports import explain, feedback, text
+
+TEMPLATES = Path(__file__).with_name("templates")
+_CODE_SPAN = re.compile(r"`([^`\n]+)`")
+
+
+def render(template: str, **values: object) -> str:
+    return _environment().get_template(template).render(values)
+
+
+@cache
+def asset(name: str) -> Markup:
+    """A style sheet or script, to be written into a page."""
+    return Markup((TEMPLATES / name).read_text(encoding="utf-8"))
+
+
+@cache
+def _environment() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(TEMPLATES),
+        autoescape=True,
+        finalize=lambda value: text.plain(value) if type(value) is str else value,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    environment.filters.update(
+        points=text.points,
+        change=text.change,
+        counted=text.count,
+        listed=text.listed,
+        shortened=text.shortened,
+        score_cells=_score_cells,
+        prose=_prose,
+        svg_uri=_svg_uri,
+        numbered=_numbered,
+    )
+    environment.globals.update(
+        asset=asset,
+        evidence=explain.evidence,
+        VERDICTS=feedback.VERDICTS,
+        STATES=feedback.STATES,
+        withheld_reason=feedback.withheld_reason,
+        general_notes=feedback.general_notes,
+    )
+    return environment
+
+
+@lru_cache(maxsize=512)
+def _prose(sentence: str) -> Markup:
+    """A sentence in which `names` are set as code."""
+    return Markup(_CODE_SPAN.sub(r"<code>\1</code>", escape(text.plain(sentence))))
+
+
+def _score_cells(scores: tuple[float | None, ...]) -> Markup:
+    """Table cells. A template's loop is too slow for a whole class of them."""
+    return Markup("".join([f"<td>{text.points(score)}</td>" for score in scores]))
+
+
+def _svg_uri(svg: str) -> Markup:
+    # As an image, an SVG can run no script and fetch nothing, whatever it holds.
+    return Markup(f"data:image/svg+xml;base64,{b64encode(svg.encode()).decode()}")
+
+
+def _numbered(code: str, marked: set[int]) -> Markup:
+    """One element a line, for the style sheet to number."""
+    lines = str(escape(text.plain(code))).removesuffix("\n").split("\n")
+    return Markup(
+        "".join(
+            f"<mark>{line}\n</mark>" if number in marked else f"<span>{line}\n</span>"
+            for number, line in enumerate(lines, start=1)
+        )
+    )

@@ -1,0 +1,38 @@
+"""Writes everything in a run that is made from its records: grades.csv and the pages."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from grader import gradebook
+from grader.files import write_atomically
+from grader.reports.dashboard import dashboard_html
+from grader.reports.run_concerns import run_concerns
+from grader.reports.student_pages import StudentPages
+from grader.reports.summary import ClassSummary, Tally
+from grader.store import RunFolder
+
+
+def publish(run: RunFolder) -> ClassSummary:
+    """Bring the files up to date, one grade at a time. Those that would not change stay put."""
+    info = run.info()
+    tally = Tally(info.settings)
+    pages = StudentPages(run, info.settings)
+
+    def published() -> Iterator[gradebook.Grade]:
+        for grade in gradebook.grades(run):
+            tally.add(grade)
+            pages.write(grade)
+            yield grade
+
+    table = gradebook.grades_csv(info.settings, published())
+    _write_if_changed(run.grades_file, table)
+    pages.remove_others()
+    summary = tally.summary(run.path, run_concerns(run, info, tally.students))
+    _write_if_changed(run.dashboard_file, dashboard_html(summary).encode())
+    return summary
+
+
+def _write_if_changed(path: Path, data: bytes) -> None:
+    # Windows refuses to replace a grades.csv that is open in a spreadsheet.
+    if not path.exists() or path.read_bytes() != data:
+        write_atomically(path, data)

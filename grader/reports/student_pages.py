@@ -1,0 +1,127 @@
+"""Each student's two pages: the report that they are handed, and the view for staff."""
+
+import hashlib
+from collections import defaultdict
+from pathlib import Path
+
+import msgspec
+from msgspec.structs import replace
+
+from grader.assignment import Settings
+from grader.errors import InputError
+from grader.files import write_atomically
+from grader.gradebook import Grade
+from grader.handins import Handin
+from grader.reports.feedback import fix_first, linked_feedback
+from grader.reports.listing import read_listing
+from grader.reports.markup import TEMPLATES, render
+from grader.reports.privacy import for_student
+from grader.reports.record import earlier_scores, handin_facts
+from grader.results import Picture, Result
+from grader.store import RunFolder
+
+# A page opens with a hash of its inputs, so that no crash can part the one from the other.
+_OPENING = b"<!doctype html><!-- made by grader from "
+
+
+class StudentPages:
+    def __init__(self, run: RunFolder, settings: Settings) -> None:
+        self._run, self._settings = run, settings
+        self._names: set[str] = set()
+        design = sorted([*TEMPLATES.parent.glob("*.py"), *TEMPLATES.glob("*.*")])
+        self._common_inputs = hashlib.sha256(
+            msgspec.msgpack.encode([settings, *map(Path.read_bytes, design)])
+        )
+
+    def write(self, grade: Grade) -> None:
+        """Write each page, unless it exists and was made from these very inputs."""
+        run, student, result = self._run, grade.handin.student, grade.result
+        report, staff_view = run.report_file(student), run.staff_view_file(student)
+        self._names.add(report.name)
+        archive = run.submission_file(result.provenance.submission)
+        handed_back = replace(
+            grade,
+            handin=Handin(student=student, name=grade.handin.name),
+            result=for_student(result),
+            attention=[],
+        )
+        drawn = _version(run.pictures_file(student))
+        report_opening = self._opening(handed_back, drawn)
+        staff_opening = self._opening(grade, drawn, archive.exists())
+        report_is_current = _opens_with(report, report_opening)
+        if report_is_current and _opens_with(staff_view, staff_opening):
+            return
+        pictures = self._pictures(result)
+        if not report_is_current:
+            page = self._render("report.html", handed_back, pictures=pictures)
+            write_atomically(report, report_opening + page)
+        page = self._render(
+            "staff.html",
+            grade,
+            pictures=pictures,
+            facts=handin_facts(grade.handin, result),
+            earlier=earlier_scores(run.history(student), result),
+            listing=read_listing(archive, result.file),
+            marked=_lines_that_raised(result),
+            report_name=report.name,
+            archive_name=archive.name,
+        )
+        write_atomically(staff_view, staff_opening + page)
+
+    def remove_others(self) -> None:
+        """Remove the pages of students who have left the run, lest they be handed back."""
+        for folder in (self._run.report_file("x").parent, self._run.staff_view_file("x").parent):
+            others = [page for page in folder.glob("*.html") if page.name not in self._names]
+            # Some file systems list a name in another case or form than it was written in.
+            current = {(folder / name).stat().st_ino for name in self._names} if others else ()
+            for page in others:
+                if page.stat().st_ino not in current and _opens_with(page, _OPENING):
+                    page.unlink()
+
+    def _opening(self, *inputs: object) -> bytes:
+        digest = self._common_inputs.copy()
+        digest.update(msgspec.msgpack.encode(inputs))
+        return _OPENING + f"{digest.hexdigest()} -->\n".encode()
+
+    def _pictures(self, result: Result) -> list[Picture]:
+        try:
+            return self._run.pictures(result) or []
+        except InputError:  # damaged pictures must not hold up the grades
+            return []
+
+    def _render(self, template: str, grade: Grade, **values: object) -> bytes:
+        parts = linked_feedback(grade.result, self._settings)
+        return render(
+            template,
+            title=self._settings.title or self._settings.name,
+            settings=self._settings,
+            grade=grade,
+            parts=parts,
+            to_fix=fix_first(parts),
+            **values,
+        ).encode()
+
+
+def _opens_with(path: Path, opening: bytes) -> bool:
+    try:
+        with path.open("rb", buffering=0) as page:
+            return page.read(len(opening)) == opening
+    except FileNotFoundError:
+        return False
+
+
+def _version(path: Path) -> str:
+    """Changes whenever the file is replaced; far cheaper than reading it."""
+    try:
+        status = path.stat()
+    except FileNotFoundError:
+        return ""
+    return f"{status.st_mtime_ns} {status.st_size} {status.st_ino}"
+
+
+def _lines_that_raised(result: Result) -> dict[tuple[str, int | None], set[int]]:
+    lines: dict[tuple[str, int | None], set[int]] = defaultdict(set)
+    for check in result.checks:
+        if check.status == "error" and check.location:
+            lines[check.location.file, check.location.cell].add(check.location.line)
+    return lines
