@@ -17,7 +17,8 @@ def decode_text(data: bytes) -> str | None:
     """The text in `data`, whatever its encoding, or None if it is not text."""
     from charset_normalizer import from_bytes  # slow to import, and often not needed
 
-    match = from_bytes(data).best()
+    # Not preemptive: that takes `open(..., encoding="gbk")` in a UTF-8 file for a declaration.
+    match = from_bytes(data, preemptive_behaviour=False).best()
     return None if match is None else str(match)
 
 
