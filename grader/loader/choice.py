@@ -5,13 +5,13 @@ import posixpath
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from grader.loader.analysis.statements import IMPORTS, Statement
 from grader.loader.documents import Unreadable, check_kind, printable
 from grader.loader.doubts import reflects
 from grader.loader.near_misses import near_miss
-from grader.loader.parsing import Fault
 from grader.loader.program import Program
-from grader.loader.statements import IMPORTS, Statement
 from grader.loader.submission import Submission, code_stem, is_checkpoint
+from grader.loader.syntax.compiling import Fault
 
 _MAYBE_CODE = ("", ".txt", ".json", ".text")
 _ARCHIVES = (".rar", ".7z")

@@ -2,10 +2,10 @@
 
 import re
 
-from grader.loader.facts import Call, Facts
-from grader.loader.modules import Module
+from grader.loader.analysis.facts import Call, Facts
+from grader.loader.analysis.modules import Module
+from grader.loader.analysis.statements import Statement
 from grader.loader.program import Needs, Program
-from grader.loader.statements import Statement
 
 _REFLECTION = {"exec", "globals", "vars", "locals"}
 _SETTINGS = {

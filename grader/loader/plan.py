@@ -9,8 +9,9 @@ from types import MappingProxyType
 
 from grader.loader.choice import Choice, NothingToGrade, choose
 from grader.loader.doubts import Doubts
-from grader.loader.instance import Instance, StandIns, WholeInstance
 from grader.loader.report import LoadReport, Unavailable, Wanted
+from grader.loader.running.instance import Instance, StandIns
+from grader.loader.running.whole import WholeInstance
 from grader.loader.submission import Submission
 from grader.loader.summary import named_files, summarise
 from grader.results import Location

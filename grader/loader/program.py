@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from grader.loader.facts import Dotted, Import
-from grader.loader.modules import Module
-from grader.loader.parsing import Fault
-from grader.loader.statements import IMPORTS, Statement
+from grader.loader.analysis.facts import Dotted, Import
+from grader.loader.analysis.modules import Module
+from grader.loader.analysis.statements import IMPORTS, Statement
 from grader.loader.submission import Submission
+from grader.loader.syntax.compiling import Fault
 
 _LONGEST_PATH = 8  # keeps `from a import a` cycles from growing a name for ever
 

@@ -7,11 +7,11 @@ import sys
 from collections import defaultdict
 from pathlib import Path
 
+from grader.loader.analysis.modules import Module
 from grader.loader.documents import Cell, Unreadable, read_cells
 from grader.loader.libraries import Libraries
-from grader.loader.modules import Module
-from grader.loader.parsing import parse_cell
 from grader.loader.report import Wanted
+from grader.loader.syntax.parsing import parse_cell
 
 _JUNK_FOLDERS = {"__MACOSX", "__pycache__", ".git", "node_modules", "site-packages", ".idea"}
 _JUNK_FILES = {".DS_Store", "Thumbs.db", "desktop.ini"}

@@ -5,14 +5,14 @@ import posixpath
 from collections.abc import Iterator
 from contextlib import suppress
 
+from grader.loader.analysis.statements import DEFINITIONS, IMPORTS, Statement
 from grader.loader.choice import Choice, is_expected
 from grader.loader.documents import printable
 from grader.loader.doubts import Doubts
 from grader.loader.libraries import STAFF_PACKAGES
-from grader.loader.parsing import Fault
 from grader.loader.program import Program
 from grader.loader.report import LoadReport
-from grader.loader.statements import DEFINITIONS, IMPORTS, Statement
+from grader.loader.syntax.compiling import Fault
 
 _MOST_FAULTS = 5
 _MOST_NOTES = 12

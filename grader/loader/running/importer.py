@@ -7,9 +7,9 @@ from functools import partial
 from types import ModuleType
 from typing import Any, NoReturn
 
-from grader.loader.modules import Module
+from grader.loader.analysis.modules import Module
 from grader.loader.program import Program
-from grader.loader.tripwire import ForbiddenLibrary, Tripwire
+from grader.loader.running.tripwire import ForbiddenLibrary, Tripwire
 
 
 class Importer:

@@ -5,9 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from types import CodeType
 
+from grader.loader.analysis.facts import Dotted, Facts, Function
+from grader.loader.analysis.reader import Reader
 from grader.loader.documents import Cell
-from grader.loader.facts import Dotted, Facts, Function, Reader
-from grader.loader.parsing import Fault, ParsedCell, compile_statement
+from grader.loader.syntax.compiling import Fault, compile_statement
+from grader.loader.syntax.parsing import ParsedCell
 from grader.results import Location
 
 STAR_HOOK = "__import_star__"

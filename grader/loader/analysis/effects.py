@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 
-from grader.loader.facts import Call, Facts, Function
-from grader.loader.statements import ASSIGNMENTS, Statement
+from grader.loader.analysis.facts import Call, Facts, Function
+from grader.loader.analysis.statements import ASSIGNMENTS, Statement
 
 _CHANGE_RECEIVER = {
     *("append", "extend", "insert", "remove", "pop", "clear", "sort", "reverse", "add", "discard"),

@@ -8,11 +8,12 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from operator import attrgetter
 
+from grader.loader.analysis.effects import Effects
+from grader.loader.analysis.facts import Import, sharers, split_path
+from grader.loader.analysis.statements import DEFINITIONS, IMPORTS, Statement, split_statements
 from grader.loader.documents import Cell
-from grader.loader.effects import Effects
-from grader.loader.facts import Import, sharers, split_path
-from grader.loader.parsing import Fault, ParsedCell
-from grader.loader.statements import DEFINITIONS, IMPORTS, Statement, split_statements
+from grader.loader.syntax.compiling import Fault
+from grader.loader.syntax.parsing import ParsedCell
 
 BUILTINS = vars(builtins)
 _index = attrgetter("index")

@@ -13,14 +13,14 @@ from dataclasses import dataclass, field
 from types import ModuleType, TracebackType
 from typing import TYPE_CHECKING, Any
 
-from grader.loader.importer import Importer
-from grader.loader.modules import BUILTINS, Module
-from grader.loader.parsing import Fault
-from grader.loader.statements import DEFINITIONS, STAR_HOOK, Statement
-from grader.loader.tripwire import Tripwire
+from grader.loader.analysis.modules import BUILTINS, Module
+from grader.loader.analysis.statements import DEFINITIONS, STAR_HOOK, Statement
+from grader.loader.running.importer import Importer
+from grader.loader.running.tripwire import Tripwire
+from grader.loader.syntax.compiling import Fault
 
 if TYPE_CHECKING:
-    from grader.loader.instance import Instance
+    from grader.loader.running.instance import Instance
 
 ABSENT: Any = object()
 _IMMUTABLE = {int, float, complex, bool, str, bytes, type(None)}

@@ -1,0 +1,84 @@
+"""Calls Python's parser and compiler, and records what they refuse."""
+
+import __future__
+
+import ast
+import re
+import warnings
+from dataclasses import dataclass
+from types import CodeType
+
+from grader.loader.documents import Cell, printable
+from grader.results import Location
+
+PARSER_ERRORS = (SyntaxError, ValueError, RecursionError, MemoryError, OverflowError)
+MANY_FAULTS = 2000  # after this many only definitions are tried, and after twice as many nothing
+
+
+@dataclass(frozen=True)
+class Fault:
+    """Code that does not compile."""
+
+    cell: Cell
+    line: int
+    message: str
+    name: str | None = None  # what it would have defined
+    start: int = 0  # its first line
+
+    @property
+    def location(self) -> Location:
+        return self.cell.location(self.line)
+
+    def error(self) -> SyntaxError:
+        return SyntaxError(self.message, (self.cell.label, self.line, 1, self.location.text))
+
+
+def compile_statement(node: ast.stmt, cell: Cell, faults: list[Fault]) -> CodeType | Fault:
+    """Some errors, such as a stray `break`, show only now. Those of methods go to `faults`."""
+    while True:
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                # Annotations stay unevaluated, so a type never makes a part need a library.
+                flags = __future__.annotations.compiler_flag
+                return compile(ast.Module([node], []), cell.label, "exec", flags, True)
+        except PARSER_ERRORS as error:
+            line = getattr(error, "lineno", None) or node.lineno
+            fault = Fault(cell, line, describe(error), getattr(node, "name", None), node.lineno)
+            if len(faults) > MANY_FAULTS or not _replace_method(node, fault, faults):
+                return fault
+
+
+def _replace_method(node: ast.stmt, fault: Fault, faults: list[Fault]) -> bool:
+    if isinstance(node, ast.ClassDef):
+        for index, member in enumerate(node.body):
+            if member.lineno <= fault.line <= (member.end_lineno or 0):
+                name = getattr(member, "name", None)
+                faults.append(Fault(fault.cell, fault.line, fault.message, name))
+                node.body[index] = failing_member(faults[-1])
+                return True
+    return False
+
+
+def failing_member(fault: Fault) -> ast.stmt:
+    """What takes the place of a broken method, so that the rest of its class still works."""
+    details = (fault.cell.label, fault.line, 1, fault.location.text)
+    source = f"def {fault.name}(*_, **__): raise SyntaxError({fault.message!r}, {details!r})"
+    try:
+        node = parse_text(source if fault.name else "pass")[0]
+    except SyntaxError:  # the name is what was wrong
+        node = parse_text("pass")[0]
+    return ast.increment_lineno(node, fault.line - 1)
+
+
+def parse_text(text: str) -> list[ast.stmt]:
+    with warnings.catch_warnings(action="ignore"):
+        return ast.parse(text).body
+
+
+def describe(error: BaseException) -> str:
+    if isinstance(error, SyntaxError):
+        # The parser's own line numbers count from the top of a fragment.
+        return printable(re.sub(r" \(detected at line \d+\)| on line \d+", "", error.msg))
+    if isinstance(error, ValueError):
+        return "it holds a character that Python cannot read"
+    return "it is too long or too deeply nested"
