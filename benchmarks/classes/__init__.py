@@ -1,0 +1,1 @@
+"""What grading a whole class of a bundled assignment costs."""

@@ -1,0 +1,1 @@
+"""The same class, checks and cores in other graders and in this one."""
