@@ -17,14 +17,14 @@ from typing import IO, Any, cast
 
 from grader.intake import limits
 from grader.intake.entries import Entry, Kind, Parts, Unreadable, blaming_input
+from grader.intake.kinds import is_junk
 from grader.intake.limits import Refused
 from grader.intake.spelling import spell
 
 ZIP_MAGIC = b"PK\x03\x04"
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800
 _UNICODE_PATH_FIELD = 0x7075
-_DEEPEST_PATH = 100
-_LARGEST_INDEX = 32 * 2**20
+_LARGEST_INDEX = 20 * 2**20
 _DECOMPRESSORS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     b"\x1f\x8b": gzip.open,
     b"BZ": bz2.open,
@@ -72,7 +72,6 @@ def list_zip(stream: IO[bytes]) -> list[Entry]:
                 _zip_kind(member, name),
                 partial(_open_member, archive, member),
                 member.file_size,
-                member.CRC,
             )
             for name, member in zip(names, members, strict=True)
         ]
@@ -110,11 +109,12 @@ def _open_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> IO[bytes]
 
 
 def _list_tar(archive: tarfile.TarFile) -> list[Entry]:
-    members = []
+    members, declared = [], 0
     for member in archive:
         members.append(member)
+        declared += 0 if any(map(is_junk, member.name.split("/"))) else member.size
         # Reaching the next header means decompressing this member.
-        if member.size > limits.MOST_BYTES or archive.offset > limits.MOST_ARCHIVE_BYTES:
+        if declared > limits.MOST_BYTES or archive.offset > limits.MOST_ARCHIVE_BYTES:
             raise Refused(limits.TOO_LARGE)
         if len(members) > limits.MOST_ARCHIVE_ENTRIES:
             raise Refused(limits.TOO_MANY)
@@ -143,9 +143,8 @@ def _as_stored(name: str) -> bytes:
 
 def _split(name: str) -> Parts:
     parts = tuple(part for part in name.replace("\\", "/").split("/") if part not in ("", "."))
-    if len(parts) > _DEEPEST_PATH:
-        raise Unreadable(f"it has folders nested more than {_DEEPEST_PATH} deep")
-    return parts
+    # Every level costs time, so a path is kept only far enough to refuse its own hand-in.
+    return parts[: 2 * limits.DEEPEST_FOLDER]
 
 
 def _without_implied_folders(entries: list[Entry]) -> list[Entry]:

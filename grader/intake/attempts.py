@@ -1,6 +1,10 @@
 """What a layout finds in a download, and the choice of one attempt for each student."""
 
 import unicodedata
+from collections import Counter
+from itertools import count
+from pathlib import Path
+from tempfile import NamedTemporaryFile
 from typing import Literal
 
 from msgspec import Struct
@@ -64,32 +68,36 @@ def _set_others_aside(own: list[Attempt], taken: Attempt, *, ordered: bool) -> l
     return unused
 
 
-def keep_apart(attempts: list[Attempt]) -> None:
-    """Make ids distinct, even on a disk that ignores case and Unicode normalisation."""
+def keep_apart(attempts: list[Attempt], store: Path) -> None:
+    """Make ids distinct as file names on the disk of `store`, and say who might be confused."""
     alike: dict[str, list[Attempt]] = {}
     for attempt in attempts:
         alike.setdefault(_folded(attempt.handin.student), []).append(attempt)
-    for rivals in alike.values():
-        if len(rivals) == 1:
-            continue
-        ids = [attempt.handin.student for attempt in rivals]
-        # Canvas's anonymous tokens are the one kind of id in which case certainly matters.
-        certain = len(set(ids)) == len(ids) and rivals[0].handin.layout == "canvas"
+    for rivals in [rivals for rivals in alike.values() if len(rivals) > 1]:
+        ids = Counter(attempt.handin.student for attempt in rivals)
         owners = " and ".join(f"“{attempt.owner}”" for attempt in rivals[:3])
-        number = 1
+        file_name = _folded if _ignores_case(store) else str
+        used: set[str] = set()
+        numbers = count(2)
         for attempt in rivals:
-            handin = attempt.handin
-            if not certain:
+            handin, student = attempt.handin, attempt.handin.student
+            if ids[student] > 1:
                 attempt.problem = (
                     f"{owners} give the same student id, and may be one student or several. "
                     "Remove or rename one, or set the score by hand."
                 )
-            if attempt is not rivals[0]:
-                number += 1
-                while _folded(f"{handin.student}~{number}") in alike:
-                    number += 1
-                handin.notes.append(f"The download calls this student {handin.student}.")
-                handin.student += f"~{number}"
+            else:
+                handin.notes.append(f"{owners} have nearly the same id, and are graded apart.")
+            if file_name(student) in used:
+                names = (f"{student}~{number}" for number in numbers)
+                handin.student = next(name for name in names if _folded(name) not in alike)
+                handin.aliases = [*handin.aliases, student]
+            used.add(file_name(student))
+
+
+def _ignores_case(folder: Path) -> bool:
+    with NamedTemporaryFile(prefix="probe", dir=folder) as probe:
+        return (folder / Path(probe.name).name.upper()).exists()
 
 
 def _folded(student: str) -> str:

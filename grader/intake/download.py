@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from contextlib import ExitStack
 from dataclasses import dataclass
+from functools import partial
 from io import FileIO
 from pathlib import Path
 
@@ -12,10 +13,10 @@ from grader.intake.archives import list_zip
 from grader.intake.attempts import Attempt, Which, choose, keep_apart
 from grader.intake.entries import Entry, Unreadable, blaming_input, list_folder
 from grader.intake.gathering import new_spool
-from grader.intake.kinds import CHECKPOINTS, is_junk, stem
+from grader.intake.kinds import is_litter, stem
 from grader.intake.layouts import plain
 from grader.intake.packing import Packed, pack
-from grader.intake.recognition import find_attempts, is_from_an_lms
+from grader.intake.recognition import find_attempts, is_from_an_lms, several_students
 from grader.intake.spelling import spell
 
 
@@ -55,12 +56,18 @@ def read_download(
         strays = [_unclaimed(entry) for entry in entries if entry.name not in claimed]
         chosen, other_attempts = choose(attempts, attempt)
         chosen, copies = _without_copies(chosen, store)
-        keep_apart(chosen)
-        packed = {found.handin.student: pack(found.files, store, found.problem) for found in chosen}
+        keep_apart(chosen, store)
+        packed = {found.handin.student: _pack(found, store, layout) for found in chosen}
     for found in chosen:
         found.handin.notes += packed[found.handin.student].notes
     handins = [found.handin for found in chosen]
     return Download(Manifest(handins=handins, unused=strays + other_attempts + copies), packed)
+
+
+def _pack(found: Attempt, store: Path, layout: Layout | None) -> Packed:
+    guessed_plain = layout is None and found.handin.layout == "plain"
+    objection = partial(several_students, found.handin.student) if guessed_plain else None
+    return pack(found.files, store, found.problem, objection)
 
 
 def _list_source(source: Path, ignore: list[Path], stack: ExitStack) -> list[Entry]:
@@ -123,7 +130,7 @@ def _same_work(first: Attempt, second: Attempt, store: Path) -> bool:
 
 
 def _is_litter(entry: Entry) -> bool:
-    return any(is_junk(name) or name == CHECKPOINTS for name in entry.parts)
+    return any(map(is_litter, entry.parts))
 
 
 def _unclaimed(entry: Entry) -> Unused:
@@ -131,4 +138,4 @@ def _unclaimed(entry: Entry) -> Unused:
         return Unused(entry.name, "left by an operating system or a tool")
     if plain.is_paperwork(entry.parts[-1]):
         return Unused(entry.name, "an index, a list or a note, and not a hand-in")
-    return Unused(entry.name, "not named as a hand-in of this download is", needs_attention=True)
+    return Unused(entry.name, "its name does not show whose work it is", needs_attention=True)

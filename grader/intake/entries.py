@@ -48,10 +48,9 @@ class Entry(Struct, frozen=True, gc=False):
     kind: Kind
     open: Callable[[], IO[bytes]] = BytesIO  # a link's content is its target
     size: int = 0
-    stamp: int = 0  # a checksum or a time: it changes when the content does
 
     def at(self, parts: Parts) -> "Entry":
-        return Entry(self.name, parts, self.kind, self.open, self.size, self.stamp)
+        return Entry(self.name, parts, self.kind, self.open, self.size)
 
     @property
     def path(self) -> str:
@@ -64,7 +63,7 @@ class Entry(Struct, frozen=True, gc=False):
 
     def head(self, size: int) -> bytes:
         """About the first `size` bytes. Nothing if it is unreadable, which packing reports."""
-        data = b""
+        data = bytearray()
         try:
             for chunk in self.chunks():
                 data += chunk
@@ -72,7 +71,7 @@ class Entry(Struct, frozen=True, gc=False):
                     break
         except Unreadable:
             return b""
-        return data
+        return bytes(data)
 
 
 @contextmanager
@@ -152,7 +151,7 @@ def _entry_on_disk(path: str, parts: Parts) -> Entry:
         return Entry(name, parts, "link", lambda: BytesIO(bytes(Path(path).readlink())))
     if not stat.S_ISREG(status.st_mode):
         return Entry(name, parts, "special")
-    return Entry(name, parts, "file", partial(_open, path), status.st_size, status.st_mtime_ns)
+    return Entry(name, parts, "file", partial(_open, path), status.st_size)
 
 
 def _open(path: str) -> IO[bytes]:

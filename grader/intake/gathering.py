@@ -3,6 +3,8 @@
 import hashlib
 import posixpath
 from collections.abc import Iterator
+from functools import partial
+from io import BytesIO
 from itertools import chain
 from pathlib import Path
 from tempfile import SpooledTemporaryFile
@@ -30,7 +32,7 @@ class Content(NamedTuple):
 
 def new_spool(folder: Path) -> IO[bytes]:
     """Scratch space that moves to `folder` when it grows, since /tmp may be memory."""
-    return SpooledTemporaryFile(_IN_MEMORY, dir=folder)
+    return SpooledTemporaryFile(_IN_MEMORY, dir=str(folder))
 
 
 class Gathering:
@@ -41,7 +43,6 @@ class Gathering:
         self.junk: list[str] = []
         self.left_out: list[str] = []  # links and devices
         self.damaged: list[str] = []  # a sentence for each archive that did not open
-        self.seen = hashlib.sha256()  # of everything read, for the digest of a refusal
         self._spool = spool
         self._scratch = scratch
         self._bytes = self._count = self._archive_bytes = self._archive_entries = 0
@@ -53,6 +54,8 @@ class Gathering:
         declared = sum(entry.size for entry in kept if not is_archive(entry.parts[-1]))
         self._count += len(kept) - bool(depth)  # an archive's files take its place
         self._check_limits(declared)
+        if any(len(under) + len(entry.parts) - 1 > limits.DEEPEST_FOLDER for entry in kept):
+            raise Refused(limits.TOO_MANY_FOLDERS)
         first = len(self.files)
         occupied = {entry.parts[:end] for entry in kept for end in range(1, len(entry.parts) + 1)}
         for entry in kept:
@@ -71,6 +74,11 @@ class Gathering:
         self._spool.seek(content.start)
         for done in range(0, content.size, _BLOCK):
             yield self._spool.read(min(_BLOCK, content.size - done))
+
+    def preview(self, name: str, content: Content) -> Entry:
+        """A gathered file as an entry, of which only the start can be read."""
+        parts = tuple(name.split("/"))
+        return Entry(name, parts, "file", lambda: BytesIO(next(self.read(content), b"")))
 
     def _add_file(
         self, entry: Entry, under: Parts, depth: int, occupied: set[Parts], *, alone: bool
@@ -100,7 +108,6 @@ class Gathering:
         with new_spool(self._scratch) as archive:
             for chunk in chunks:
                 archive.write(chunk)
-                self.seen.update(chunk)
                 if archive.tell() > max(entry.size, _IN_MEMORY):
                     raise Unreadable("it is larger than it claims to be")
             first = len(self.files)
@@ -115,6 +122,9 @@ class Gathering:
                 del self.files[first:]
                 path = "/".join((*under, *entry.parts))
                 self.damaged.append(f"The archive {path} cannot be opened: {error}.")
+                # It stays, or a starter beside it would pass for all the work that there is.
+                archive.seek(0)
+                self._keep((*under, *entry.parts), iter(partial(archive.read, _BLOCK), b""))
 
     def _keep(self, parts: Parts, chunks: Iterator[bytes]) -> None:
         start, sha256 = self._spool.tell(), hashlib.sha256()
@@ -124,7 +134,6 @@ class Gathering:
             self._spool.write(chunk)
             sha256.update(chunk)
         self.files.append((parts, Content(start, self._spool.tell() - start, sha256.digest())))
-        self.seen.update(sha256.digest())
 
     def _add_links(self, entries: list[Entry], under: Parts, files: dict[Parts, Content]) -> None:
         """A link becomes a copy if it names a file of this hand-in. The disk is never asked."""
@@ -132,7 +141,6 @@ class Gathering:
             parts = (*under, *entry.parts)
             target = entry.head(_LONGEST_LINK).decode(errors="replace")
             path = posixpath.normpath(posixpath.join(*parts[:-1], target))
-            self.seen.update(path.encode())
             if content := files.get(tuple(path.split("/"))):
                 self._bytes += content.size
                 self._check_limits()

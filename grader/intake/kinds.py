@@ -11,13 +11,18 @@ JUNK_FOLDERS = frozenset(
 )
 CHECKPOINTS = ".ipynb_checkpoints"
 _JUNK = JUNK_FOLDERS | {".DS_Store", "Thumbs.db", "desktop.ini"}
-_CODE = re.compile(r"(\.(py|ipynb))+(\.(txt|json))?$", re.IGNORECASE)
+_CODE = re.compile(r"(\.(pyw?|ipynb)){1,3}(\.(txt|json))?$", re.IGNORECASE)
 # A browser saves a second lab.tar.gz as "lab.tar (1).gz".
 _ARCHIVE = re.compile(r"\.(zip|tar|tgz|tbz2?|txz|tar[^.]*\.(gz|bz2|xz))$", re.IGNORECASE)
 
 
 def is_junk(name: str) -> bool:
     return name in _JUNK or name.startswith("._")
+
+
+def is_litter(name: str) -> bool:
+    """Junk, or what may matter inside a hand-in but is never a student."""
+    return is_junk(name) or name in (CHECKPOINTS, ".venv")
 
 
 def is_code(name: str) -> bool:
@@ -37,8 +42,3 @@ def stem(name: str) -> str:
     if suffix := _ARCHIVE.search(name) or _CODE.search(name):
         return name[: suffix.start()] or name
     return name.rpartition(".")[0] or name
-
-
-def imports(code: bytes, module: str) -> bool:
-    """Whether the text of a module or notebook seems to import `module`. Nothing is parsed."""
-    return re.search(rb"(from|import) +%s\b" % re.escape(module.encode()), code) is not None

@@ -3,13 +3,15 @@
 import hashlib
 import re
 import zipfile
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 from grader.files import replacing
 from grader.intake.entries import Entry, Parts
 from grader.intake.gathering import Content, Gathering, new_spool
-from grader.intake.kinds import imports, is_code
+from grader.intake.imports import imported_names
+from grader.intake.kinds import is_code
 from grader.intake.limits import Refused
 
 _LONGEST_NAME = 200  # bytes; file systems allow 255
@@ -27,18 +29,28 @@ class Packed:
     notes: tuple[str, ...] = ()  # what was skipped or renamed
 
 
-def pack(entries: list[Entry], store: Path, problem: str | None = None) -> Packed:
-    """Pack one hand-in. `problem` withholds it from grading, but staff can still read it."""
+def pack(
+    entries: list[Entry],
+    store: Path,
+    problem: str | None = None,
+    objection: Callable[[list[Entry]], str | None] | None = None,
+) -> Packed:
+    """Pack one hand-in. `problem` withholds it from grading, but staff can still read it.
+
+    `objection` may find a problem in the files, once every archive among them is open.
+    """
     with new_spool(store) as spool:
         gathering = Gathering(spool, store)
+        identity: list[tuple[str, bytes | int]]
         try:
             gathering.add(entries)
             files, notes = _arrange(gathering)
             identity = [(name, content.sha256) for name, content in files.items()]
         except Refused as refusal:
             files, notes, problem = {}, [], problem or str(refusal)
-            identity = [(f"{e.path} {e.size} {e.stamp}", b"") for e in entries]
-            identity.append(("", gathering.seen.digest()))
+            identity = [(entry.path, entry.size) for entry in entries]
+        if objection and not problem and len(files) > 1:
+            problem = objection([gathering.preview(*file) for file in files.items()])
         digest = hashlib.sha256(ascii((problem, identity)).encode()).hexdigest()
         path = store / f"{digest}.zip"
         if not path.exists():
@@ -54,7 +66,7 @@ def unpack(packed_zip: Path, into: Path) -> list[str]:
         return archive.namelist()
 
 
-def listing(names: list[str]) -> str:
+def _listing(names: list[str]) -> str:
     more = len(names) - _MOST_LISTED
     return ", ".join(names[:_MOST_LISTED]) + (f" and {more:,} more" if more > 0 else "")
 
@@ -63,9 +75,9 @@ def _arrange(gathering: Gathering) -> tuple[dict[str, Content], list[str]]:
     """Give each file a name that is safe to extract, in sorted order, and say what was done."""
     notes = list(gathering.damaged)
     if gathering.left_out:
-        notes.append(f"Links and special files were not opened: {listing(gathering.left_out)}.")
+        notes.append(f"Links and special files were not opened: {_listing(gathering.left_out)}.")
     if gathering.junk:
-        notes.append(f"Skipped as not being work: {listing(gathering.junk)}.")
+        notes.append(f"Skipped as not being work: {_listing(gathering.junk)}.")
     if gathering.damaged and not any(is_code(parts[-1]) for parts, _ in gathering.files):
         raise Refused(gathering.damaged[0])
     if not gathering.files:
@@ -73,7 +85,7 @@ def _arrange(gathering: Gathering) -> tuple[dict[str, Content], list[str]]:
     safe = [(_safe(parts), content) for parts, content in gathering.files]
     files, renamed = _distinct(_unwrapped(safe, gathering))
     if renamed:
-        notes.append(f"Renamed because another file has the same name: {listing(renamed)}.")
+        notes.append(f"Renamed because another file has the same name: {_listing(renamed)}.")
     return dict(sorted(files.items())), notes
 
 
@@ -100,12 +112,16 @@ def _unwrapped(
         if not all(len(parts) > 1 and parts[0] == top for parts, _ in files):
             return files
         if top.isidentifier() and any(
-            parts[1] == "__init__.py" or imports(next(gathering.read(content), b""), top)
+            parts[1] == "__init__.py" or _imports(next(gathering.read(content), b""), top)
             for parts, content in files
             if is_code(parts[-1])
         ):
             return files  # it is a package, and its name is part of the code
         files = [(parts[1:], content) for parts, content in files]
+
+
+def _imports(code: bytes, module: str) -> bool:
+    return module.encode() in code and module in imported_names(code.decode(errors="replace"))
 
 
 def _distinct(files: list[tuple[Parts, Content]]) -> tuple[dict[str, Content], list[str]]:

@@ -8,7 +8,7 @@ from grader.intake.entries import Entry, by_top_name, inside, is_folder
 from grader.intake.kinds import may_hold_code
 from grader.intake.layouts import blackboard, brightspace, canvas, git, gradescope, moodle, plain
 from grader.intake.layouts.top import Top, without_junk
-from grader.intake.wrappers import is_id_like, wraps_a_class
+from grader.intake.wrappers import is_a_section, is_id_like, most_alike, wraps_a_class
 
 # For each system: the top-level names that look like its own, and its reader.
 # Canvas comes last because its names are the least distinctive.
@@ -33,6 +33,9 @@ def find_attempts(
             # s001/ may hold a file that still has the name which an LMS gave it.
             if not layout and depth and is_id_like(folder) and _is_one_student(attempts):
                 break
+            # hw_1_120090001_ada.py and hw_1_120090002_bo.py read as two files of Canvas's user 1.
+            if system == "canvas" and not layout and _is_a_class_misread(attempts):
+                break
             if attempts:
                 return attempts
         if layout:
@@ -45,6 +48,21 @@ def find_attempts(
 
 def is_from_an_lms(entries: list[Entry]) -> bool:
     return any(_guess_system(top) for _, top in _levels(entries, ""))
+
+
+def several_students(student: str, files: list[Entry]) -> str | None:
+    """The objection to a plain hand-in that is really a section, or a whole download."""
+    top = by_top_name(files)
+    system = _guess_system(top)
+    is_a_download = system == "gradescope" or (
+        system is not None and not _is_one_student(_SYSTEMS[system][1](top))
+    )
+    if is_a_download or is_a_section(student, top):
+        return (
+            f"{student} seems to hold the work of several students. Grade it by itself, "
+            "or give --layout plain if it is one hand-in."
+        )
+    return None
 
 
 def _levels(entries: list[Entry], folder: str) -> Iterator[tuple[str, Top]]:
@@ -75,6 +93,10 @@ def _guess_system(top: Top) -> Layout | None:
 
 def _is_one_student(attempts: list[Attempt]) -> bool:
     return len({attempt.handin.student for attempt in attempts}) == 1
+
+
+def _is_a_class_misread(attempts: list[Attempt]) -> bool:
+    return _is_one_student(attempts) and most_alike(by_top_name(attempts[0].files)) > 1
 
 
 def _depth_of_class(levels: list[tuple[str, Top]], assignment: str) -> int:

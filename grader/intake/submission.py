@@ -5,11 +5,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from grader.errors import InputError
+from grader.files import decode_text
 from grader.intake.entries import Entry, Unreadable, file_entry, list_folder
-from grader.intake.kinds import imports, is_code, is_junk
+from grader.intake.imports import imported_names
+from grader.intake.kinds import is_archive, is_code, stem
 from grader.intake.packing import Packed, pack
 
-_SEARCHED_FOR_IMPORTS = 2 * 2**20
+_SEARCHED_FOR_IMPORTS = 100 * 2**20  # the largest notebook
 
 
 def pack_submission(
@@ -17,7 +19,8 @@ def pack_submission(
 ) -> Packed:
     """Pack a file, archive or folder exactly as it would be packed from a download.
 
-    `with_neighbours` adds the modules and packages beside a single .py or .ipynb file.
+    `with_neighbours` adds to a single .py or .ipynb what it uses from its folder: modules,
+    packages and data files. Other versions of the work stay out, so none is graded in its place.
     """
     if not path.exists():
         raise InputError(f"{path} does not exist")
@@ -42,20 +45,24 @@ def pack_submission(
 
 def _neighbours(path: Path, main: Entry, ignore: Collection[Path]) -> list[Entry]:
     folders = [child for child in path.parent.iterdir() if child.is_dir()]
-    modules = _modules(list_folder(path.parent, [*ignore, *folders]))
-    found = [module for module in modules if module.name != main.name]
+    files = {entry.name: entry for entry in list_folder(path.parent, [*ignore, *folders])}
+    files.pop(main.name, None)
     ignored = {folder.resolve() for folder in ignore}
-    code = b"\n".join(entry.head(_SEARCHED_FOR_IMPORTS) for entry in [main, *found])
-    for folder in sorted(folders):
-        name = folder.name
-        if not name.isidentifier() or is_junk(name) or folder.is_symlink():
-            continue
-        # A folder without __init__.py is a package too, if the code imports it.
-        is_package = imports(code, name) or any(folder.glob("__init__.py"))
-        if is_package and folder.resolve() not in ignored:
-            found += [e.at((name, *e.parts)) for e in _modules(list_folder(folder, ignore))]
+    packages = {f.name: f for f in folders if not f.is_symlink() and f.resolve() not in ignored}
+    found, unread = [], [main]
+    while unread:
+        code = decode_text(unread.pop().head(_SEARCHED_FOR_IMPORTS)) or ""
+        names = imported_names(code)
+        used = [files.pop(name) for name in list(files) if _is_used(name, names, code)]
+        for name in sorted(names & packages.keys()):
+            listed = list_folder(packages.pop(name), ignore)
+            used += [entry.at((name, *entry.parts)) for entry in listed if is_code(entry.name)]
+        found += used
+        unread += [entry for entry in used if is_code(entry.name)]
     return found
 
 
-def _modules(entries: list[Entry]) -> list[Entry]:
-    return [entry for entry in entries if entry.name.endswith(".py")]
+def _is_used(file: str, imported: set[str], code: str) -> bool:
+    if is_code(file):
+        return stem(file) in imported or f'open("{file}' in code or f"open('{file}" in code
+    return not is_archive(file) and any(f"{before}{file}" in code for before in "\"'/")

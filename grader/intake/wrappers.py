@@ -1,19 +1,23 @@
-"""Whether a folder that stands alone in a plain download is a class or one student."""
+"""Whether a folder in a plain download is a class or one student."""
 
 import re
 from collections import Counter
 from itertools import islice
 
 from grader.intake.entries import Entry, is_folder
-from grader.intake.kinds import CHECKPOINTS, is_archive, is_code, stem
+from grader.intake.kinds import CHECKPOINTS, is_archive, is_code, may_hold_code, stem
 from grader.intake.layouts.top import Top
 
 _ID = re.compile(r"(s|stu|student|user)[-_ ]?\d+|[a-z]{0,2}\d{5,}[a-z]?|[a-z]?\d{3}", re.IGNORECASE)
 _NAME_OF_A_CLASS = re.compile(r"submissions|hand-?ins|students|^(class|subs|\.\.)$", re.IGNORECASE)
 _DEFINITION = re.compile(rb"(?:^|\"|\\n)(?:def|class) +(?!main\b)(\w+)", re.MULTILINE)
 _MARK_OF_A_COPY = re.compile(r"^copy of |[-_ ]*(\(\d+\)|copy|old|new|final|backup|v\d+|副本)")
+_NAME_OF_A_DRAFT = re.compile(
+    r"(starter|template|main|solution|draft|old|final|untitled|hw|homework|lab|assignment)[-_ ]?\d?"
+)
 _SAMPLED_ENTRIES, _SAMPLED_FILES, _SAMPLED_BYTES = 40, 5, 200_000
 _MOST_DRAFTS = 3  # more versions of the same work than this, and they are a class's
+_MOST_DRAFTS_AMONG_STUDENTS = 5  # a folder that has others beside it gets the benefit of the doubt
 
 
 def is_id_like(name: str) -> bool:
@@ -22,27 +26,40 @@ def is_id_like(name: str) -> bool:
 
 def wraps_a_class(folder: str, top: Top, title: str, assignment: str) -> bool:
     """A class's entries resemble each other, while one student's files complement each other."""
-    stems = {name: name if is_folder(group) else stem(name) for name, group in top.items()}
-    ids = {own for own in stems.values() if is_id_like(own)}
-    holds_the_answer = any(
-        is_code(name) and _without_copy_marks(own) == assignment.lower()
-        for name, own in stems.items()
-    )
-    if len(ids) > 1:
+    stems = _stems(top)
+    if len({own for own in stems.values() if is_id_like(own)}) > 1:
         return True
+    names = {_without_copy_marks(own) for name, own in stems.items() if is_code(name)}
+    holds_the_answer = assignment.lower() in names or any(map(_NAME_OF_A_DRAFT.fullmatch, names))
     if holds_the_answer or is_id_like(folder):
-        return _most_alike(top, stems) > _MOST_DRAFTS
+        return most_alike(top) > _MOST_DRAFTS
     if folder == title or _NAME_OF_A_CLASS.search(folder):
         return bool(top)
-    return _most_alike(top, stems) > 1
+    return most_alike(top) > 1
+
+
+def is_a_section(folder: str, top: Top) -> bool:
+    """Whether what stands in a student's place holds the work of several students."""
+    if is_id_like(folder):
+        return False
+    work = {n: group for n, group in top.items() if any(may_hold_code(e.path) for e in group)}
+    if len({own for own in _stems(work).values() if is_id_like(own)}) > 1:
+        return True
+    most = _MOST_DRAFTS_AMONG_STUDENTS
+    return len(work) > most and most_alike(work) > most
+
+
+def _stems(top: Top) -> dict[str, str]:
+    return {name: name if is_folder(group) else stem(name) for name, group in top.items()}
 
 
 def _without_copy_marks(name: str) -> str:
     return _MARK_OF_A_COPY.sub("", name.lower()) or name
 
 
-def _most_alike(top: Top, stems: dict[str, str]) -> int:
+def most_alike(top: Top) -> int:
     """The largest number of differently named entries that have a trait in common."""
+    stems = _stems(top)
     traits: dict[str, set[str | bytes]] = {}
     for name, group in islice(top.items(), _SAMPLED_ENTRIES):
         traits.setdefault(_without_copy_marks(stems[name]), set()).update(_traits(group))

@@ -3,8 +3,6 @@
 import re
 from typing import NamedTuple
 
-from grader.intake.spelling import spell
-
 _VALUE = re.compile(r"[^:：]*[:：]\s*(.*)")
 _PERSON = re.compile(r"(.*)[(（]([^()（）]+)[)）]")
 
@@ -17,8 +15,8 @@ class Receipt(NamedTuple):
 
 
 def parse_receipt(data: bytes) -> Receipt:
-    (text,) = spell([data])
-    lines = text.lstrip("\ufeff").rstrip().replace("\r\n", "\n").split("\n")
+    text = data.decode("utf-8-sig", errors="replace")
+    lines = text.rstrip().replace("\r\n", "\n").split("\n")
     # Students write the middle of a receipt, so only its first and last lines are believed.
     person, assignment = (_value(line) for line in [*lines, ""][:2])
     listed = []

@@ -63,7 +63,7 @@ def read(top: Top) -> list[Attempt]:
     attempts: dict[tuple[str, str], Attempt] = {}
     for name, group in top.items():
         if parsed := parse(name):
-            key = (parsed.ids, parsed.date)
+            key = (_owner(parsed), parsed.date)
             if key not in attempts:
                 attempts[key] = _attempt(parsed)
             attempts[key].take(group, renamed(group, parsed.file))
@@ -76,4 +76,9 @@ def _attempt(parsed: Name) -> Attempt:
     handin.submitted = parse_date(parsed.date)
     if handin.submitted is None:
         handin.notes.append(f"The date “{parsed.date}” is not understood, so no time is recorded.")
-    return Attempt(handin=handin, owner=parsed.ids)
+    return Attempt(handin=handin, owner=_owner(parsed))
+
+
+def _owner(parsed: Name) -> str:
+    """A group's name may be followed by that of whichever member handed in."""
+    return f"{parsed.ids}{_SEPARATOR}{parsed.name.partition(_SEPARATOR)[0]}"

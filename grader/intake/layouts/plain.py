@@ -13,7 +13,6 @@ _MISTAKEN_FORMAT = re.compile(r"\.(pdf|rar|7z|gz|docx?|odt|rtf|html?|pyc|png|jpe
 _PAPERWORK = re.compile(
     r"\.(csv|tsv|xlsx?|ya?ml|md|toml|log)$|^(readme(\.\w+)?|index\.html|\.git\w+)$", re.I
 )
-_NAME_OF_A_DOWNLOAD = re.compile(r"gradebook_.+_\d{4}(-\d\d){5}( \(\d+\))?(\.zip)?")
 _FILES_OF_A_RUN = {("run.json",), ("manifest.json",)}
 
 
@@ -48,6 +47,4 @@ def _only(group: list[Entry], *, in_folder: bool) -> list[Entry]:
 def _attempt(student: str, name: str, group: list[Entry]) -> Attempt:
     attempt = Attempt(handin=Handin(student=student), owner=name)
     attempt.take(group, renamed(group, None))
-    if _NAME_OF_A_DOWNLOAD.fullmatch(name):
-        attempt.problem = f"{name} is a whole Blackboard download. Grade it by itself."
     return attempt

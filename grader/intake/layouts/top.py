@@ -3,13 +3,13 @@
 from os.path import commonprefix
 
 from grader.intake.entries import Entry, inside, is_folder
-from grader.intake.kinds import CHECKPOINTS, is_junk
+from grader.intake.kinds import is_litter
 
 Top = dict[str, list[Entry]]  # each top-level name, with the file or the folder's entries
 
 
 def without_junk(top: Top) -> Top:
-    return {name: group for name, group in top.items() if not is_junk(name) and name != CHECKPOINTS}
+    return {name: group for name, group in top.items() if not is_litter(name)}
 
 
 def renamed(group: list[Entry], name: str | None) -> list[Entry]:
