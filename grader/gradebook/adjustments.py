@@ -134,6 +134,11 @@ class Adjustments:
         self, cells: dict[str, str], decisions: Decisions, owner: object, line: int
     ) -> list[str]:
         late, extension = self._settings.late, cells.get("extension")
+        if extension and read_number(extension) is not None:
+            raise ValueError(
+                f"the extension `{extension}` needs a unit, as in `2 days` "
+                "(or did a decimal comma split a number?)"
+            )
         if late is None:
             unused = [name for name in ("extension", "submitted") if name in cells]
             return [f"`{name}` has no effect: the assignment has no late policy" for name in unused]

@@ -27,27 +27,37 @@ class Gradebook:
             self.people.handins[student],
             result,
             self.info.settings,
-            self._adjustments.decisions.get(student) or Decisions(),
+            self._decisions(student),
             outdated=result.provenance.assignment not in ("", self.info.assignment_hash),
         )
         grade.attention += self.people.doubts(student)
         return grade
 
+    def grades(self) -> Iterator[Grade]:
+        return filter(None, map(self.grade, self.people.handins))
+
     def warnings(self) -> list[str]:
         found = list(self._adjustments.warnings)
-        handins = self.people.handins.values()
-        if self.info.settings.late and any(handin.layout == "canvas" for handin in handins):
+        untimed = [student for student in self.people.handins if self._lacks_time(student)]
+        if self.info.settings.late and untimed:
+            examples = ", ".join(untimed[:5]) + ", ..." * (len(untimed) > 5)
             found.append(
-                "A Canvas download gives no times: work that Canvas does not mark late "
-                "counts as on time."
+                f"The download gives no time for {len(untimed)} of {len(self.people.handins)} "
+                f"hand-ins ({examples}), so they have no late penalty. For late work, enter the "
+                "time under `submitted` in adjustments.csv."
             )
         return found
+
+    def _decisions(self, student: str) -> Decisions:
+        return self._adjustments.decisions.get(student) or Decisions()
+
+    def _lacks_time(self, student: str) -> bool:
+        return not (self.people.handins[student].submitted or self._decisions(student).submitted)
 
 
 def grades(run: RunFolder) -> Iterator[Grade]:
     """One grade for each hand-in that has a result, in the manifest's order."""
-    book = Gradebook(run)
-    return filter(None, map(book.grade, book.people.handins))
+    return Gradebook(run).grades()
 
 
 def grade_of(run: RunFolder, student: str) -> Grade:
@@ -78,7 +88,8 @@ def warnings(run: RunFolder) -> list[str]:
 
 def start_adjustments(run: RunFolder) -> None:
     if not run.adjustments_file.exists():
-        write_atomically(run.adjustments_file, f"{','.join(COLUMNS)}\n".encode())
+        # The byte-order mark makes Excel save names in any script, instead of as `???`.
+        write_atomically(run.adjustments_file, f"{','.join(COLUMNS)}\n".encode("utf-8-sig"))
 
 
 def save_roster(run: RunFolder, file: Path) -> None:

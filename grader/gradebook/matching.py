@@ -59,12 +59,12 @@ class _Table:
         votes = Counter(
             column
             for handin in handins
-            for column, directory in self.columns.items()
-            if (column != PARTICIPANT or handin.layout == "moodle")
-            and directory.by_id(handin.student)
+            for person in people_of(handin)
+            for column in self._columns_for(_source_of_ids(handin))
+            if self.columns[column].by_id(person.id)
         )
         self.main_column = max(votes, key=votes.__getitem__, default="")
-        self.used_columns = {own.get(handin.layout, "") for handin in handins}
+        self.used_columns = {own.get(_source_of_ids(handin), "") for handin in handins}
         self.people_by_id: Directory[str] = Directory()
         for handin in handins:
             for person in people_of(handin):
@@ -72,32 +72,32 @@ class _Table:
 
     def by_id(self, handin: Handin) -> list[Match]:
         # A group's own number says nothing about the student who has the same number.
-        group = self.groups.get(name_key(handin.name))
-        if group and not handin.members:
-            return [Match(entry.person(), entry) for entry in group]
-        matches = [self._person_by_id(person, handin) for person in people_of(handin)]
-        found = {one.entry for one in matches} - {None}
-        group = group or self.groups.get(name_key(handin.student))
-        if group and found <= set(group):
-            known = matches if handin.members else [one for one in matches if one.entry]
-            return known + [Match(entry.person(), entry) for entry in group if entry not in found]
-        return matches
+        source = _source_of_ids(handin)
+        if handin.members:
+            return [self._person_by_id(person, source) for person in handin.members]
+        if not (group := self.groups.get(name_key(handin.name))):
+            found = self._person_by_id(people_of(handin)[0], source)
+            group = self.groups.get(name_key(handin.student))
+            if found.entry or found.rivals or not group or source in INTERNAL_IDS:
+                return [found]
+        return [Match(entry.person(), entry) for entry in group]
 
-    def _person_by_id(self, person: Person, handin: Handin) -> Match:
-        anywhere = [c for c in self.columns if c != PARTICIPANT or handin.layout == "moodle"]
-        own = self.own_columns.get(handin.layout, self.main_column)
-        hits = self._hits([person.id], [own])
-        if not hits and handin.layout not in INTERNAL_IDS:
-            hits = self._hits([person.id], anywhere)
+    def _columns_for(self, source: str) -> list[str]:
+        return [column for column in self.columns if column != PARTICIPANT or source == "moodle"]
+
+    def _person_by_id(self, person: Person, source: str) -> Match:
+        hits = self._hits([person.id], [self.own_columns.get(source, self.main_column)])
+        if not hits and source not in INTERNAL_IDS:
+            hits = self._hits([person.id], self._columns_for(source))
         if len(hits) != 1:
-            hits = self._by_aliases(person, anywhere) or hits
+            hits = self._by_aliases(person, self._columns_for("plain")) or hits
         namesakes = self.names.by_name(person.name)
         if len(hits) > 1 and len(hits.keys() & namesakes) == 1:
             hits = {entry: hits[entry] for entry in hits.keys() & namesakes}
         if len(hits) != 1:
             return Match(person, rivals=_in_order(set(hits)))
         [(entry, column)] = hits.items()
-        certain = column == self.own_columns.get(handin.layout)
+        certain = column == self.own_columns.get(source)
         if namesakes and entry not in namesakes and not certain:
             return Match(person, rivals=_in_order({entry, *namesakes}))
         if self._belongs_to_another(entry.ids[column], person):
@@ -142,6 +142,11 @@ class _Table:
                 one.entry, one.by_name = rows[0], True
             else:
                 one.rivals = rows
+
+
+def _source_of_ids(handin: Handin) -> str:
+    """A group's members go by ids from a roster or from themselves, not by the download's."""
+    return "plain" if handin.members else handin.layout
 
 
 def _in_order(entries: set[Entry]) -> list[Entry]:

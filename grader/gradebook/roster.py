@@ -21,13 +21,13 @@ _HEADINGS = {
     "name": re.compile("(student|full|display|sortable)?name|姓名"),
     "first": re.compile("(first|given|fore)names?|first|名|名字"),
     "last": re.compile("(last|family|sur)name|last|姓|姓氏"),
-    "group": re.compile("(group|team)(name)?|小组"),
+    "group": re.compile("(group|team)(name)?|gruppe|groupe|grupo|小组"),
     "student": re.compile("students?"),
 }
 _ROW_NUMBERS = ("no", "number")  # alone, these count the rows
 _PLACEHOLDERS = {"", "-", "n/a", "na", "none", "null", "nan"}
-_NOT_STUDENTS = {"pointspossible", "studenttest", "teststudent"}  # rows that Canvas adds
-_PARTICIPANT_CELL = re.compile(r"(?:Participant|Teilnehmer/in|\D+ |[^\x00-\x7f]+) ?(\d+)")
+_NOT_STUDENTS = {"pointspossible", "studenttest", "teststudent"}
+_PARTICIPANT_CELL = re.compile(r"(?:Participant|Teilnehmer.in|\D+ |[^\x00-\x7f]+) ?(\d+)")
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,22 +68,25 @@ def read_roster(path: Path) -> list[Entry]:
     return list(distinct.values())
 
 
-def entries(sheet: Sheet, known_ids: dict[int, str] | None = None) -> list[Entry]:
-    """Everyone in a sheet. `known_ids` names id columns whose headings may be in any language."""
+def entries(sheet: Sheet, translations: dict[int, str] | None = None) -> list[Entry]:
+    """Everyone in a sheet. `translations` gives columns an English heading if they lack one."""
+    headings = list(sheet.header.cells)
     columns: dict[str | None, list[int]] = {}
-    for column, heading in enumerate(sheet.header.cells):
-        columns.setdefault(heading_kind(heading), []).append(column)
+    for column, heading in enumerate(headings):
+        if heading_kind(heading) is None:
+            headings[column] = (translations or {}).get(column, heading)
+        columns.setdefault(heading_kind(headings[column]), []).append(column)
     # Canvas's `Student` is a name beside an `ID`; in other sheets it is the id itself.
     named = columns.keys() & {"name", "first", "last"}
     meaning = "name" if "id" in columns and not named else "id"
     columns[meaning] = columns.get("student", []) + columns.get(meaning, [])
-    id_columns = {column: heading_key(sheet.header[column]) for column in columns.get("id", [])}
-    id_columns |= known_ids or {}
+    id_columns = {column: heading_key(headings[column]) for column in columns.get("id", [])}
     if participants := has_participants(sheet):
-        id_columns[0] = PARTICIPANT
+        id_columns = {0: PARTICIPANT} | id_columns
+    added_by_canvas = _NOT_STUDENTS if "section" in map(heading_key, headings) else set()
 
     def cell(row: Row, kind: str) -> str:
-        return row[columns[kind][0]] if kind in columns else ""
+        return row[columns[kind][0]] if columns.get(kind) else ""
 
     found = []
     for row in sheet.rows:
@@ -96,14 +99,17 @@ def entries(sheet: Sheet, known_ids: dict[int, str] | None = None) -> list[Entry
         if participants and (number := _PARTICIPANT_CELL.fullmatch(row[0])):
             ids[PARTICIPANT] = number[1]
         name = cell(row, "name") or f"{cell(row, 'first')} {cell(row, 'last')}".strip()
-        if "last" in columns and "first" not in columns and "name" in columns:
+        if "last" in columns and "first" not in columns and columns.get("name"):
             name = f"{name} {cell(row, 'last')}"
         repeats_header = row.cells == sheet.header.cells
-        if (ids or name) and name_key(name) not in _NOT_STUDENTS and not repeats_header:
+        if (ids or name) and name_key(name) not in added_by_canvas and not repeats_header:
             found.append(Entry(row, ids, name, cell(row, "group")))
     return found
 
 
 def has_participants(sheet: Sheet) -> bool:
     """Whether this is a Moodle worksheet, whose rows start like `Participant 301`."""
-    return bool(sheet.rows) and all(_PARTICIPANT_CELL.fullmatch(row[0]) for row in sheet.rows)
+    if heading_kind(sheet.header[0]) not in (None, "id"):
+        return False
+    cells = [row[0] for row in sheet.rows if row.cells != sheet.header.cells]
+    return 0 < len(set(cells)) == len(cells) and all(map(_PARTICIPANT_CELL.fullmatch, cells))

@@ -10,7 +10,7 @@ from grader.gradebook.sheet import show_number
 from grader.handins import Handin
 from grader.results import Result
 
-NO_TIME = "The download does not say when this was handed in, so no late penalty was applied."
+NO_TIME = "No late penalty: the download does not say when this was handed in"
 LATE_WITHOUT_TIME = (
     "The LMS marks this late but gives no time, so no late penalty was applied: "
     "enter the time under `submitted` in adjustments.csv."
@@ -95,9 +95,7 @@ def _with_lateness(grade: Grade, score: float, late: LatePolicy, decisions: Deci
     if submitted is None:
         if grade.handin.marked_late:
             grade.attention.append(LATE_WITHOUT_TIME)
-        elif grade.handin.layout != "canvas":  # which marks all that are late by its own clock
-            grade.attention.append(NO_TIME)
-        return score
+        return _step(grade, NO_TIME, score, score)
     days, past_cutoff = late.lateness(submitted, decisions.extended_to)
     if not days:
         if grade.handin.marked_late and not (decisions.extended_to or decisions.submitted):

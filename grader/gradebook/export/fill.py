@@ -1,0 +1,145 @@
+"""Filling one column of a gradebook, and saying what was left out and why."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from decimal import ROUND_HALF_UP, Decimal
+
+from grader.errors import InputError
+from grader.gradebook.book import Gradebook
+from grader.gradebook.export.column import Column
+from grader.gradebook.grade import Grade
+from grader.gradebook.matching import INTERNAL_IDS, Match, label, match
+from grader.gradebook.roster import PARTICIPANT, Entry, entries, has_participants
+from grader.gradebook.sheet import heading_key, read_number, show_number
+from grader.handins import Handin, Person
+
+_OWN_COLUMN = {"canvas": "id", "moodle": PARTICIPANT, "blackboard": "username"}
+_EXCUSED = {"ex", "excused", "exempt", "exempted", "n/a"}
+
+
+@dataclass
+class Filled:
+    """The filled gradebook, and lines for the person who will upload it."""
+
+    data: bytes = b""
+    rows: dict[str, list[Entry]] = field(default_factory=dict)  # those filled, by hand-in
+    grader_error: bool = False
+    withheld: list[str] = field(default_factory=list)
+    unmatched: list[str] = field(default_factory=list)
+    kept: list[str] = field(default_factory=list)
+    replaced: list[str] = field(default_factory=list)
+    to_check: list[str] = field(default_factory=list)
+    no_handin: list[str] = field(default_factory=list)
+
+
+def fill(book: Gradebook, column: Column, maximum: float) -> Filled:
+    handins = list(book.people.handins.values())
+    listed = _students(column, handins)
+    matches = _match(column, handins, listed)
+    claims: dict[Entry, set[str]] = defaultdict(set)
+    for student, found in matches.items():
+        for one in found:
+            if one.entry:
+                claims[one.entry].add(student)
+
+    filled, values, mark = Filled(), {}, column.decimal_mark()
+    for student, found in matches.items():
+        grade = book.grade(student)
+        rows = [row for one in found if (row := _sole_row(one, claims, filled))]
+        if grade is None or grade.score is None:
+            _withhold(book.people.handins[student], grade, filled)
+            continue
+        points = _scaled(grade.score, grade.max_score, maximum)
+        text = f"{points:f}".replace(".", mark)
+        for entry in rows:
+            if _may_take(entry, column, text, filled):
+                values[entry.row.line] = text
+                filled.rows.setdefault(student, []).append(entry)
+        if student in filled.rows:
+            filled.to_check += [f"{_label(grade.handin)}: {why}" for why in grade.attention]
+            if points > maximum:
+                filled.to_check.append(
+                    f"{_label(grade.handin)}: {text} is above the maximum, so the LMS may cap "
+                    "or skip it."
+                )
+    undecided = {entry for found in matches.values() for one in found for entry in one.rivals}
+    filled.no_handin = [
+        label(entry.person()) for entry in listed if entry not in claims and entry not in undecided
+    ]
+    filled.data = column.sheet.with_column(column.index, values)
+    return filled
+
+
+def _students(column: Column, handins: list[Handin]) -> list[Entry]:
+    """The gradebook's people. Columns with translated headings are known by their places."""
+    sheet, translations = column.sheet, {}
+    if column.system == "blackboard" and "username" not in map(heading_key, sheet.header.cells):
+        translations = {2: "username"}
+    elif column.system == "moodle" and has_participants(sheet):
+        # A group's number may equal a participant's, so the groups' column must not be missed.
+        names = {handin.name for handin in handins} - {""}
+        places = (n for n in range(2, column.index) if any(row[n] in names for row in sheet.rows))
+        translations = {1: "name"} | dict.fromkeys(places, "group")
+    return [entry for entry in entries(sheet, translations) if entry.row != column.points_row]
+
+
+def _match(column: Column, handins: list[Handin], listed: list[Entry]) -> dict[str, list[Match]]:
+    own_columns = dict.fromkeys(INTERNAL_IDS, "")
+    own = _OWN_COLUMN.get(column.system, "")
+    if any(own in entry.ids for entry in listed):
+        own_columns[column.system] = own
+    matches = match(handins, listed, own_columns)
+    if not any(one.entry or one.rivals for found in matches.values() for one in found):
+        examples = ", ".join(map(_label, handins[:5])) or "there are none"
+        raise InputError(
+            f"no hand-in ({examples}) matches a row of {column.sheet.path}. If it is the right "
+            "gradebook, give --roster a file that lists each student's id in both."
+        )
+    return matches
+
+
+def _sole_row(found: Match, claims: dict[Entry, set[str]], filled: Filled) -> Entry | None:
+    """The person's row, if it is certain and no other hand-in has a claim on it."""
+    who, entry = label(found.person), found.entry
+    if entry is None:
+        lines = " or ".join(str(rival.row.line) for rival in found.rivals[:5])
+        why = f"may be on line {lines}, but that is not certain" if lines else "has no row"
+        filled.unmatched.append(f"{who} {why}.")
+    elif len(claims[entry]) > 1:
+        rivals = ", ".join(sorted(claims[entry])[:5])
+        filled.unmatched.append(f"{who}: line {entry.row.line} fits several hand-ins: {rivals}.")
+        return None
+    elif found.by_name:
+        filled.to_check.append(f"{who}: matched to {label(entry.person())} by name alone.")
+    return entry
+
+
+def _withhold(handin: Handin, grade: Grade | None, filled: Filled) -> None:
+    why = " ".join(grade.attention) if grade else "Not graded yet: run `grader grade` again."
+    filled.withheld.append(f"{_label(handin)}: {why}")
+    filled.grader_error |= grade is not None and grade.status == "grader_error"
+
+
+def _may_take(entry: Entry, column: Column, text: str, filled: Filled) -> bool:
+    who, earlier = label(entry.person()), entry.row[column.index]
+    cells = zip(column.sheet.header.cells, entry.row.cells, strict=False)
+    if column.system == "moodle" and ("Grade can be changed", "No") in cells:
+        filled.kept.append(f"{who}: the grade is locked.")
+        return False
+    if earlier.lower() in _EXCUSED:
+        filled.kept.append(f"{who}: the gradebook says {earlier}.")
+        return False
+    if read_number(earlier) not in (None, read_number(text)):
+        filled.replaced.append(f"{who}: {earlier} is now {text}.")
+    return True
+
+
+def _scaled(score: float, out_of: float, maximum: float) -> Decimal:
+    """To two decimals, with halves up. Rounding never takes a grade over the maximum."""
+    exact, most = Decimal(show_number(score / out_of * maximum)), Decimal(show_number(maximum))
+    rounded = exact.quantize(Decimal("0.01"), ROUND_HALF_UP)
+    return most if exact <= most < rounded else rounded
+
+
+def _label(handin: Handin) -> str:
+    return label(Person(id=handin.student, name=handin.name))
