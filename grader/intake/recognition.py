@@ -8,7 +8,7 @@ from grader.intake.entries import Entry, by_top_name, inside, is_folder
 from grader.intake.kinds import may_hold_code
 from grader.intake.layouts import blackboard, brightspace, canvas, git, gradescope, moodle, plain
 from grader.intake.layouts.top import Top, without_junk
-from grader.intake.wrappers import is_a_section, is_id_like, most_alike, wraps_a_class
+from grader.intake.wrappers import MOST_DRAFTS, is_a_section, is_id_like, most_alike, wraps_a_class
 
 # For each system: the top-level names that look like its own, and its reader.
 # Canvas comes last because its names are the least distinctive.
@@ -96,7 +96,11 @@ def _is_one_student(attempts: list[Attempt]) -> bool:
 
 
 def _is_a_class_misread(attempts: list[Attempt]) -> bool:
-    return _is_one_student(attempts) and most_alike(by_top_name(attempts[0].files)) > 1
+    """Whether most of a download is one hand-in whose files are versions of the same work."""
+    files = max((attempt.files for attempt in attempts), key=len)
+    if 2 * len(files) <= sum(len(attempt.files) for attempt in attempts):
+        return False
+    return most_alike(by_top_name(files)) > (1 if _is_one_student(attempts) else MOST_DRAFTS)
 
 
 def _depth_of_class(levels: list[tuple[str, Top]], assignment: str) -> int:

@@ -16,7 +16,7 @@ _NAME_OF_A_DRAFT = re.compile(
     r"(starter|template|main|solution|draft|old|final|untitled|hw|homework|lab|assignment)[-_ ]?\d?"
 )
 _SAMPLED_ENTRIES, _SAMPLED_FILES, _SAMPLED_BYTES = 40, 5, 200_000
-_MOST_DRAFTS = 3  # more versions of the same work than this, and they are a class's
+MOST_DRAFTS = 3  # more versions of the same work than this, and they are a class's
 _MOST_DRAFTS_AMONG_STUDENTS = 5  # a folder that has others beside it gets the benefit of the doubt
 
 
@@ -32,7 +32,7 @@ def wraps_a_class(folder: str, top: Top, title: str, assignment: str) -> bool:
     names = {_without_copy_marks(own) for name, own in stems.items() if is_code(name)}
     holds_the_answer = assignment.lower() in names or any(map(_NAME_OF_A_DRAFT.fullmatch, names))
     if holds_the_answer or is_id_like(folder):
-        return most_alike(top) > _MOST_DRAFTS
+        return most_alike(top) > MOST_DRAFTS
     if folder == title or _NAME_OF_A_CLASS.search(folder):
         return bool(top)
     return most_alike(top) > 1

@@ -49,6 +49,7 @@ def test_canvas_keeps_a_suffix_that_tells_two_files_apart(tmp_path):
         ["hw_1_2026_ada", "hw_1_2026_bo"],
         ["hw_1_120090001_ada", "hw_1_120090002_bo"],
         ["hw_1_120090001_main", "hw_1_120090002_main"],
+        [*(f"hw_1_12009000{n}_{name}" for n, name in enumerate("abcd")), "hw_01_120090009_e"],
         ["ada_2026_1_hw", "bo_2026_2_hw"],
     ],
 )
