@@ -14,7 +14,7 @@ from grader.loader.submission import Submission, code_stem, is_checkpoint
 from grader.loader.syntax.compiling import Fault
 
 _MAYBE_CODE = ("", ".txt", ".json", ".text")
-_ARCHIVES = (".rar", ".7z")
+_ARCHIVES = (".rar", ".7z", ".zip", ".tar", ".tgz", ".tar.gz")  # intake leaves the damaged ones
 _MOST_NAMED = 4
 _MOST_EXAMINED = 200  # files read when they are not named as code, or searched for near misses
 
