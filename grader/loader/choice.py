@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from grader.loader.analysis.statements import IMPORTS, Statement
 from grader.loader.documents import Unreadable, check_kind, printable
-from grader.loader.doubts import reflects
+from grader.loader.doubts import writes_unseen
 from grader.loader.near_misses import near_miss
 from grader.loader.program import Program
 from grader.loader.submission import Submission, code_stem, is_checkpoint
@@ -48,6 +48,8 @@ def choose(submission: Submission) -> Choice:
         ranked += _rank_all(submission, unmarked)
     if not any(rank.has_work for rank, _ in ranked):
         _refuse_if_work_is_hidden(submission, files)
+    elif all(rank.attempted < len(submission.wanted.parts) for rank, _ in ranked):
+        _refuse_if_work_is_hidden(submission, [f for f in code if is_expected(submission, f)])
     if not ranked:
         if nearest := _nearest_miss(submission, code):
             return Choice(Program(submission, submission.module(nearest)), [])
@@ -113,7 +115,7 @@ def _rank(program: Program) -> _Rank:
 def _may_define_unseen(program: Program) -> bool:
     """Whether the parts may come from `exec` or `globals()`, so that only running can tell."""
     main, parts = program.main, program.submission.wanted.parts
-    return any(reflects(facts) for s in main.statements for facts in s.reached) and any(
+    return any(map(writes_unseen, main.statements)) and any(
         part in cell.text for cell, _ in main.cells for part in parts
     )
 
@@ -137,7 +139,7 @@ def _normal_form(statement: Statement) -> str:
 
 
 def _refuse_if_work_is_hidden(submission: Submission, files: list[str]) -> None:
-    """An untouched starter must not earn a silent zero beside a file that we cannot open."""
+    """A starter or a draft must not be graded silently in place of a file that we cannot open."""
     sealed = [
         file
         for file in files

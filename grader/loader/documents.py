@@ -30,7 +30,7 @@ _SIGNATURES = [
         rb"(\xef\xbb\xbf)?\s*<(!doctype html|html|head|meta|!--|\?xml)": "a saved web page",
     }.items()
 ]
-_NOTEBOOK_START = re.compile(r'\s*\{\s*"(cells|metadata|nbformat\w*|worksheets)"\s*:')
+_NOTEBOOK_START = re.compile(r'\s*+\{\s*+"(cells|metadata|nbformat\w*|worksheets)"\s*+:')
 
 
 class Unreadable(Exception):

@@ -1,106 +1,145 @@
-"""Decides which parts could fail because a statement was skipped."""
+"""Decides which parts could fail because a statement was skipped.
+
+A part that rests only on functions, imports and constants is never in doubt, so a wrong answer
+does not cost a run of the student's training script.
+"""
 
 import re
+from collections.abc import Iterable
+from functools import cached_property
 
-from grader.loader.analysis.facts import Call, Facts
+from grader.loader.analysis.facts import NAMESPACES, Facts
 from grader.loader.analysis.modules import Module
+from grader.loader.analysis.state import holds_state, names_in_reach
 from grader.loader.analysis.statements import Statement
 from grader.loader.program import Needs, Program
 
-_REFLECTION = {"exec", "globals", "vars", "locals"}
-_SETTINGS = {
-    *("seterr", "seterrcall", "setrecursionlimit", "set_int_max_str_digits", "chdir"),
-    *("setcontext", "getcontext", "run_path", "run_cell_magic", "exec_module"),
-}
-_WARNING_FILTERS = {"filterwarnings", "simplefilter"}
+_REFLECTION = {"exec", "__subclasses__", "run_path", "run_cell_magic", "exec_module"}
+_SETTINGS = {"setrecursionlimit", "set_int_max_str_digits", "setcontext", "getcontext"}
+_STRICTNESS = {"filterwarnings": "error", "simplefilter": "error", "seterr": "raise"}
+_NO_SETTINGS = {"numpy", "random", "warnings", "time"}  # besides those above
 _DISPLAY_LIBRARIES = {"matplotlib", "pylab", "seaborn", "plotly"}
-_FILE_NAME = re.compile(r"[\w /.-]*\w\.[A-Za-z]\w{1,5}")
+_THREAD_LIBRARIES = {"threading", "concurrent", "multiprocessing", "joblib"}
+_READS_FILE = re.compile(r"open|load\w*|read\w*|\w*from(txt|file)|exists|is_?file|listdir|glob")
+_WRITES_FILE = re.compile(r"open|(save|dump|to_|write|extract|unpack|copyf)\w*|tofile|chdir")
 
 
-def reflects(facts: Facts) -> bool:
-    """Whether code reaches names in a way that its syntax does not show."""
-    return any(map(_is_reflective, facts.calls)) or any(
-        path[0] in ("builtins", "__builtins__") or path[:2] == ("sys", "modules")
-        for path in facts.patches | {call.callee for call in facts.calls}
+def _called(scopes: Iterable[Facts]) -> set[str]:
+    return {call.callee[-1] for facts in scopes for call in facts.calls}
+
+
+def writes_unseen(statement: Statement) -> bool:
+    """Whether it can give names values in a way that its syntax does not show."""
+    if not (NAMESPACES.isdisjoint(statement.mutates) and "builtins" not in statement.mutates):
+        return True
+    return bool(_called(statement.reached) & _REFLECTION) or any(
+        path[0] == "__builtins__" or path[:2] == ("sys", "modules")
+        for facts in statement.reached
+        for path in (facts.paths if "setattr" in _called([facts]) else facts.patches)
     )
 
 
-def _is_reflective(call: Call) -> bool:
-    name = call.callee[0]
-    if name == "setattr":
-        return not call.arguments.get(0, set()).isdisjoint({"sys", "builtins"})
-    return name in _REFLECTION and (name == "exec" or not call.arguments)
+def _reads_unseen(facts: Facts) -> bool:
+    return any(
+        call.callee[-1] in _REFLECTION or (call.callee[0] in NAMESPACES and not call.arguments)
+        for call in facts.calls
+    ) or any(path[:2] == ("sys", "modules") or path[0] == "eval" for path in facts.paths)
 
 
 def _changes_settings(facts: Facts) -> bool:
-    called = {call.callee[-1] for call in facts.calls}
-    return bool(called & _SETTINGS or (called & _WARNING_FILTERS and "error" in facts.strings))
+    called = _called([facts])
+    return bool(called & _SETTINGS) or any(
+        _STRICTNESS[name] in facts.strings for name in called & _STRICTNESS.keys()
+    )
 
 
 class Doubts:
     def __init__(self, program: Program) -> None:
         self._program = program
-        self.unpredictable: set[Statement] = set()  # could affect any part
-        self._patched_libraries: set[str] = set()
-        self._changes_path = False
-        for module in program.modules:
-            for statement in module.statements:
-                if module is program.main or not statement.script_only:
-                    self._inspect(module, statement)
-
-    def _inspect(self, module: Module, statement: Statement) -> None:
-        for facts in statement.reached:
-            if reflects(facts) or _changes_settings(facts):
-                self.unpredictable.add(statement)
-            self._changes_path |= any(path[:2] == ("sys", "path") for path in facts.paths)
-            patched = {path[0] for path in facts.patches}
-            for call in facts.calls:
-                if call.callee == ("setattr",):
-                    patched.update(call.arguments.get(0, ()))
-            for entry in module.imports if patched else ():
-                if entry.bound in patched:
-                    self._patched_libraries.add(entry.module.partition(".")[0])
-        self._patched_libraries -= _DISPLAY_LIBRARIES
+        self._runnable = {
+            statement: module
+            for module in program.modules
+            for statement in module.statements
+            if module is program.main or not statement.script_only
+        }
+        self.unpredictable = {  # could affect any part
+            statement
+            for statement, module in self._runnable.items()
+            if statement not in module.always_run
+            and (writes_unseen(statement) or any(map(_changes_settings, statement.reached)))
+        }
 
     def hang_over(self, needs: Needs) -> bool:
-        if self.unpredictable:
-            return True
-        libraries = self._program.submission.libraries
-        if self._changes_path and any(libraries.lacks(entry.module) for entry in needs.imports):
-            return True
-        if any(e.module.partition(".")[0] in self._patched_libraries for e in needs.imports):
-            return True
-        if any(name in module.outside_writers for module, name in needs.names):
-            return True
-        return any(self._doubt_in(module, needs) for module in needs.modules)
+        scopes = [
+            facts
+            for statement, module in needs.statements.items()
+            for facts in (statement.facts, *map(module.effects.outer, statement.functions))
+        ]
+        return (
+            bool(self.unpredictable)
+            or any(map(_reads_unseen, scopes))
+            or self._shares_state(needs)
+            or self._shares_library(needs)
+            or self._shares_files(needs, scopes)
+            or self._depends_on_how_it_is_run(needs)
+        )
 
-    def _doubt_in(self, module: Module, needs: Needs) -> bool:
-        names = {name for owner, name in needs.names if owner is module}
-        needed = [statement for statement, owner in needs.statements.items() if owner is module]
-        bodies = [module.effects.outer(f) for statement in needed for f in statement.functions]
-        if any(map(reflects, bodies)):
+    def _shares_state(self, needs: Needs) -> bool:
+        if not needs.names.isdisjoint(self._program.outside_writers):
             return True
-        own_state = {name for facts in bodies for name in facts.binds | facts.mutates}
-        strings = {text for s in needed for text in s.facts.strings}
-        strings.update(text for facts in bodies for text in facts.strings)
-        file_names = {text for text in strings if _FILE_NAME.fullmatch(text)}
-        read: set[str] = set()
-        for statement in module.statements:
-            if not read.isdisjoint(statement.mutates):
-                return True  # a needed statement may have kept hold of what this one changes
-            if statement in needs.statements:
-                read |= {path[0] for path in statement.paths} - statement.mutates
-                read -= {entry.bound for entry in module.imports}
-                if overrides_working_code(module, statement):
-                    return True
-            elif module is self._program.main or not statement.script_only:
-                if (statement.may_change & names) - own_state:
-                    return True
-                if any(not file_names.isdisjoint(facts.strings) for facts in statement.reached):
-                    return True  # it may write a file that the part reads
-                if statement.script_only and script_shapes(module, statement, names):
-                    return True
-        return False
+        changeable = {name for module, name in needs.names if name in module.effects.written}
+        for statement in filter(holds_state, needs.statements):
+            changeable |= statement.binds | statement.mutates
+        return bool(changeable) and not changeable.isdisjoint(self._names_in_reach)
+
+    @cached_property
+    def _names_in_reach(self) -> set[str]:
+        return names_in_reach(self._runnable)
+
+    def _shares_library(self, needs: Needs) -> bool:
+        used = {entry.module.partition(".")[0] for entry in needs.imports}
+        if used & _THREAD_LIBRARIES:  # names are computed on demand, which is not thread-safe
+            return True
+        return not used.isdisjoint(self._configured_libraries)
+
+    @cached_property
+    def _configured_libraries(self) -> set[str]:
+        """Those that top-level code assigns into, or calls for no result."""
+        found = set()
+        for module in self._program.modules:
+            scopes = {
+                id(facts): facts
+                for statement in module.statements
+                if statement in self._runnable and statement not in module.always_run
+                for facts in statement.reached
+            }.values()
+            calls = [call for facts in scopes for call in facts.calls if call.is_statement]
+            patched = {path[0] for facts in scopes for path in facts.patches}
+            patched.update(*(c.arguments.get(0, ()) for c in calls if c.callee == ("setattr",)))
+            called = {call.callee[0] for call in calls}
+            for entry in module.imports:
+                library = entry.module.partition(".")[0]
+                if entry.bound in patched or (
+                    entry.bound in called and library not in _NO_SETTINGS
+                ):
+                    found.add(library)
+        return found - _DISPLAY_LIBRARIES
+
+    def _shares_files(self, needs: Needs, scopes: list[Facts]) -> bool:
+        if not any(map(_READS_FILE.fullmatch, _called(scopes))):
+            return False
+        skipped = (f for s in self._runnable if s not in needs.statements for f in s.reached)
+        return any(map(_WRITES_FILE.fullmatch, _called(skipped)))
+
+    def _depends_on_how_it_is_run(self, needs: Needs) -> bool:
+        if any(overrides_working_code(module, s) for s, module in needs.statements.items()):
+            return True
+        main = self._program.main
+        names = {name for module, name in needs.names if module is main}
+        return any(
+            s.script_only and s not in needs.statements and script_shapes(main, s, names)
+            for s in main.statements
+        )
 
 
 def script_shapes(module: Module, statement: Statement, names: set[str]) -> bool:
@@ -116,5 +155,5 @@ def overrides_working_code(module: Module, statement: Statement) -> bool:
         earlier.index < statement.index
         and not (earlier.in_broken_cell or earlier.is_stub or earlier.facts.imports)
         for name in (statement.binds if statement.node else ())
-        for earlier in module.binders(name)[:1]
+        for earlier in module.binders(name)
     )

@@ -1,5 +1,6 @@
 """A main file with its helpers, and everything in them that a name can depend on."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -28,12 +29,14 @@ class Program:
         self.submission = submission
         self.main = main
         self.modules = [main]
+        known = {main}
         for module in self.modules:
             for entry in module.imports:
                 chain = self.find(module, entry.module, entry.level)
                 if chain and entry.name and (child := submission.child(chain[-1], entry.name)):
                     chain = [*chain, child]
-                self.modules += [helper for helper in chain if helper not in self.modules]
+                self.modules += [helper for helper in chain if helper not in known]
+                known.update(chain)
 
     def find(self, importer: Module, dotted: str, level: int) -> list[Module]:
         return self.submission.find(self.main, importer, dotted, level)
@@ -41,8 +44,6 @@ class Program:
     @cached_property
     def needs(self) -> dict[str, Needs]:
         """By part. Also compiles what the parts need, which finds the remaining syntax errors."""
-        if len(self.modules) > 1:
-            self._link_outside_writers()
         return {part: _Search(self, part).needs for part in self.submission.wanted.parts}
 
     def target(self, importer: Module, entry: Import, rest: Dotted) -> tuple[Module, Dotted] | None:
@@ -60,10 +61,9 @@ class Program:
         return module, path[:_LONGEST_PATH]
 
     def targets(self, module: Module, path: Dotted) -> Iterator[tuple[Module, Dotted]]:
-        for entry in module.imports:
-            if entry.name == "*" or entry.bound == path[0]:
-                target = self.target(module, entry, path if entry.name == "*" else path[1:])
-                if target and target[1]:
+        for bound, rest in (("*", path), (path[0], path[1:])):
+            for entry in module.imports_of.get(bound, ()):
+                if (target := self.target(module, entry, rest)) and target[1]:
                     yield target
 
     def definition(self, name: str) -> tuple[Module, Statement, str] | None:
@@ -90,15 +90,16 @@ class Program:
                 broken = broken or (module, statement, name)
         return broken
 
-    def _link_outside_writers(self) -> None:
-        """Find the likes of `config.RATE = 2` and `helper.setup()`."""
-        for module in self.modules:
-            module.outside_writers.clear()
-        for module in self.modules:
+    @cached_property
+    def outside_writers(self) -> dict[tuple[Module, str], list[tuple[Module, Statement]]]:
+        """The statements that change a name of another file: `config.RATE = 2`, `util.setup()`."""
+        writers = defaultdict(list)
+        for module in self.modules if len(self.modules) > 1 else ():
             for statement in module.statements:
                 if not (statement.script_only or statement.trains):
-                    for helper, name in self._written_outside(module, statement):
-                        helper.outside_writers.setdefault(name, []).append((module, statement))
+                    for name in self._written_outside(module, statement):
+                        writers[name].append((module, statement))
+        return dict(writers)
 
     def _written_outside(self, module: Module, statement: Statement) -> set[tuple[Module, str]]:
         written = set()
@@ -134,7 +135,7 @@ class _Search:
     def _look_up(self, module: Module, path: Dotted, reader: Statement | None) -> None:
         name = path[0]
         self.needs.names.add((module, name))
-        for other, statement in module.outside_writers.get(name, ()):
+        for other, statement in self._program.outside_writers.get((module, name), ()):
             self._add(other, statement)
         for statement in module.history(name, reader):
             if (module, path, statement) in self._seen:

@@ -11,6 +11,7 @@ from grader.loader.analysis.modules import Module
 from grader.loader.documents import Cell, Unreadable, read_cells
 from grader.loader.libraries import Libraries
 from grader.loader.report import Wanted
+from grader.loader.syntax.lines import importable
 from grader.loader.syntax.parsing import parse_cell
 
 _JUNK_FOLDERS = {"__MACOSX", "__pycache__", ".git", "node_modules", "site-packages", ".idea"}
@@ -44,9 +45,12 @@ class Submission:
         self._sources: dict[str, str] = {}  # the path that imports use: the file
         self._folders_with: dict[str, set[str]] = defaultdict(set)  # importable name: folders
         self._packages: set[str] = set()
-        for file in sorted(self.files, key=lambda file: (not file.endswith(".py"), len(file))):
-            if (stem := code_stem(file)) and not is_checkpoint(file):
-                self._offer(posixpath.join(posixpath.dirname(file), f"{stem}.py"), file)
+        code = [file for file in self.files if code_stem(file) and not is_checkpoint(file)]
+        code.sort(key=lambda file: (not file.endswith(".py"), len(file), file))
+        for spelling in (str, importable):
+            for file in code:
+                name = spelling(code_stem(file) or "")
+                self._offer(posixpath.join(posixpath.dirname(file), f"{name}.py"), file)
 
     def _offer(self, path: str, file: str) -> None:
         self._sources.setdefault(path, file)
@@ -136,7 +140,7 @@ class Submission:
             folders,
             key=lambda folder: (
                 folder != importer.folder,
-                -len(os.path.commonprefix([folder, main.folder])),
+                -len(posixpath.commonpath([folder, main.folder])),
                 folder.count("/"),
                 folder,
             ),

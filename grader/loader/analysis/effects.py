@@ -17,11 +17,6 @@ _CHANGE_FIRST_ARGUMENT = {
     *("shuffle", "fill_diagonal", "copyto", "put", "place", "putmask", "put_along_axis", "at"),
     *("heappush", "heappop", "heapify", "insort", "setattr", "delattr", "setitem", "next"),
 }
-_HARMLESS = {
-    *("shuffle", "normal", "random", "uniform", "integers", "choice", "permutation", "rand"),
-    *("randn", "debug", "info", "warning", "error", "setLevel", "addHandler", "head", "describe"),
-    *("plot", "scatter", "show", "mean", "sum", "min", "max", "std", "dot", "keys", "items"),
-}
 _ROUNDS = 8  # how many calls deep an argument is followed
 _LARGEST_GROUP = 64  # of names that share data
 
@@ -42,12 +37,13 @@ class Effects:
             self._index(statement)
         self._settle([function for s in statements for function in s.functions])
         self._part_code = self.reach(self._parts)
-        self.changed_by_functions = {n for facts in self._outer.values() for n in facts.mutates}
+        mutated = {name for facts in self._outer.values() for name in facts.mutates}
+        self.written = mutated.union(*(facts.binds for facts in self._outer.values()))
         self.called_by_functions = {n for facts in self._outer.values() for n in facts.reads}
         self.called_by_functions -= {n for facts in self._outer.values() for n in facts.values}
         for statement in statements:
             self._describe(statement)
-        self.preserved_at_end = self._follow_sharing(statements) & self.changed_by_functions
+        self.preserved_at_end = self._follow_sharing(statements) & mutated
 
     def outer(self, function: Function) -> Facts:
         """What a function does to names that are not its own."""
@@ -157,16 +153,10 @@ class Effects:
             facts = self._outer[function]
             statement.reached.append(facts)
             statement.paths |= facts.paths
-            if statement.trains and function in self._part_code:
-                # A part's own counters and logs are no reason to repeat the student's training.
-                statement.may_change |= facts.binds | facts.mutates
-            else:
+            # A part's own counters and logs are no reason to repeat the student's training.
+            if not (statement.trains and function in self._part_code):
                 statement.binds |= facts.binds
                 statement.mutates |= facts.mutates
-        for call in own.calls:
-            name = call.callee[-1]
-            if call.is_statement and name not in _HARMLESS and name not in self._methods:
-                statement.may_change |= call.receiver - self._imported
 
     def _follow_sharing(self, statements: list[Statement]) -> set[str]:
         """Extend each change to the names that share the object. Gives the names last read."""
@@ -186,9 +176,7 @@ class Effects:
             if not read.isdisjoint(shared | statement.mutates):
                 statement.preserves = shared | statement.mutates
                 read -= statement.preserves
-            if statement.trains:
-                statement.may_change |= shared - statement.mutates
-            else:
+            if not statement.trains:
                 statement.mutates |= shared
             read |= {path[0] for path in statement.paths} - statement.mutates
         return read

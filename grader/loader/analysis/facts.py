@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 Dotted = tuple[str, ...]  # np.linalg.norm is ("np", "linalg", "norm")
 
+NAMESPACES = {"globals", "locals", "vars"}
 _VIEW_METHODS = {"get", "setdefault", "values", "items", "reshape", "ravel", "view", "transpose"}
 _VIEW_FUNCTIONS = {"asarray", "enumerate", "zip", "reversed", "iter", "partial", "getattr"}
 
@@ -77,6 +78,7 @@ class Function:
     local: set[str]
     body: Facts
     makes_function: bool
+    returns: set[str]  # the globals that it may hand back
 
 
 def split_path(node: ast.AST) -> tuple[Dotted, ast.AST]:
@@ -110,6 +112,8 @@ def sharers(expression: ast.expr) -> set[str]:
             called = split_path(node.func)[0][-1]
             if called in _VIEW_METHODS:
                 pending.append(node.func)
+            elif called in NAMESPACES:
+                pending += node.args or [node.func]
             elif called in _VIEW_FUNCTIONS or called[:1].isupper():  # objects keep arguments
                 pending += (*node.args, *(keyword.value for keyword in node.keywords))
     return names

@@ -48,13 +48,21 @@ class Module:
             for function in statement.functions:
                 self.imports += function.body.imports
         self.writers = dict(self.writers)
+        self.imports_of: dict[str, set[Import]] = {}  # by the name bound, or "*"
+        for entry in self.imports:
+            self.imports_of.setdefault(entry.bound, set()).add(entry)
         self.shadowed_builtins = [
             name
             for name in (BUILTINS if self.stars else self.writers)
             if name in BUILTINS and not name.startswith("__")
         ]
-        # Statements of other files that change a name of this one.
-        self.outside_writers: dict[str, list[tuple[Module, Statement]]] = {}
+        # Recursive solutions need this, though no name leads to it.
+        self.always_run = [
+            statement
+            for statement in self.statements
+            if isinstance(statement.node, ast.Expr)
+            and any(call.callee[-1] == "setrecursionlimit" for call in statement.facts.calls)
+        ]
         self._chains: dict[tuple[str, bool, bool], list[Statement]] = {}
 
     def binders(self, name: str) -> list[Statement]:
@@ -141,8 +149,10 @@ class Module:
         if not isinstance(value, ast.Call):
             return any(self._names_function(name, statement, depth) for name in sharers(value))
         callee = split_path(value.func)[0]
-        if len(callee) == 1 and (functions := self.effects.functions(callee[0])):
-            return any(f.makes_function or f.name == "__call__" for f in functions)
+        for function in self.effects.functions(callee[0]) if len(callee) == 1 else ():
+            chooses = any(self._names_function(n, statement, depth) for n in function.returns)
+            if chooses or function.makes_function or function.name == "__call__":
+                return True
         wrapped = value.args[:1]  # np.vectorize(f), partial(f, 2), lru_cache()(f)
         return not statement.trains and any(
             isinstance(argument, ast.Name | ast.Lambda | ast.Attribute)

@@ -79,6 +79,10 @@ class Reader:
         arguments.update((keyword.arg, sharers(keyword.value)) for keyword in node.keywords)
         self._note_call(node.func, arguments, is_statement)
         self._pending += (node.keywords, node.args)
+        if self.facts.calls[-1].callee[-1] in ("import_module", "__import__") and node.args:
+            module = getattr(node.args[0], "value", None)
+            if isinstance(module, str):
+                self.facts.imports.append(Import(module, 0, None, None, optional=True))
 
     def _note_call(
         self, callee: ast.expr, arguments: dict[int | str | None, set[str]], is_statement: bool
@@ -199,7 +203,10 @@ class Reader:
             body.absorb(nested.body, nested.local)
         makes_function = any(nested.name in inner._returned for nested in inner.functions)
         name = getattr(node, "name", "")
-        self.functions.append(Function(name, self._owner, parameters, local, body, makes_function))
+        returns = inner._returned - local
+        self.functions.append(
+            Function(name, self._owner, parameters, local, body, makes_function, returns)
+        )
 
 
 _HANDLERS: dict[type, Any] = {

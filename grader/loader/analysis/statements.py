@@ -33,7 +33,6 @@ class Statement:
     # These include what the functions that it calls do, and are filled in by `effects`.
     binds: set[str] = field(default_factory=set)
     mutates: set[str] = field(default_factory=set)
-    may_change: set[str] = field(default_factory=set)  # too unlikely to run it for
     paths: set[Dotted] = field(default_factory=set)
     reached: list[Facts] = field(default_factory=list)
     preserves: set[str] = field(default_factory=set)  # an earlier statement reads the old contents
@@ -77,8 +76,10 @@ class Statement:
 def _is_placeholder(node: ast.stmt) -> bool:
     if isinstance(node, DEFINITIONS):
         return all(map(_is_placeholder, node.body))
-    if isinstance(node, ast.Expr | ast.Return):
-        return node.value is None or isinstance(node.value, ast.Constant)
+    if isinstance(node, ast.Expr):
+        return isinstance(node.value, ast.Constant)
+    if isinstance(node, ast.Return):
+        return node.value is None or getattr(node.value, "value", 1) in (None, 0, ...)
     return isinstance(node, ast.Pass | ast.Raise)
 
 

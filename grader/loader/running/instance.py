@@ -9,7 +9,8 @@ from grader.loader.analysis.modules import Module
 from grader.loader.near_misses import near_miss
 from grader.loader.program import Program
 from grader.loader.report import Unavailable
-from grader.loader.running.namespace import ABSENT, Namespace, Outcome
+from grader.loader.running.module_object import ABSENT
+from grader.loader.running.namespace import Namespace, Outcome
 from grader.loader.running.stand_ins import adapt
 
 StandIns = Mapping[str, Callable[..., Any]]
@@ -22,7 +23,6 @@ class Instance:
         self.program = program
         self.forbidden_used: set[str] = set()
         self.running: list[Outcome] = []  # in any file
-        self.star_requests: set[tuple[Namespace, str]] = set()
         self._stand_ins = stand_ins
         self._namespaces: dict[Module, Namespace] = {}
 
@@ -44,7 +44,12 @@ class Instance:
     def namespace(self, module: Module) -> Namespace:
         if module not in self._namespaces:
             self._namespaces[module] = Namespace(self, module)
+            self._start(self._namespaces[module])
         return self._namespaces[module]
+
+    def _start(self, namespace: Namespace) -> None:
+        for statement in namespace.module.always_run:
+            namespace.run(statement)
 
     def load(self, module: Module) -> ModuleType:
         return self.namespace(module).object

@@ -5,24 +5,24 @@ statements that give the name its value. Each runs once, and sees the names as t
 its own place in the file.
 """
 
-import copy
 import sys
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
-from types import ModuleType, TracebackType
+from types import TracebackType
 from typing import TYPE_CHECKING, Any
 
 from grader.loader.analysis.modules import BUILTINS, Module
 from grader.loader.analysis.statements import DEFINITIONS, STAR_HOOK, Statement
 from grader.loader.running.importer import Importer
+from grader.loader.running.module_object import ABSENT, StudentModule, star_import
+from grader.loader.running.snapshots import Snapshots
 from grader.loader.running.tripwire import Tripwire
 from grader.loader.syntax.compiling import Fault
 
 if TYPE_CHECKING:
     from grader.loader.running.instance import Instance
 
-ABSENT: Any = object()
 _IMMUTABLE = {int, float, complex, bool, str, bytes, type(None)}
 _DEEPEST = 20  # statements waiting on each other, before the rest are run in a loop instead
 _NOTEBOOK_BUILTINS = {"display": lambda *shown, **_: print(*shown)}
@@ -50,14 +50,6 @@ class _Builtins(dict[str, Any]):
         return self.supply(name)
 
 
-class StudentModule(ModuleType):
-    __slots__ = ("__namespace__",)
-    __namespace__: "Namespace"
-
-    def __getattr__(self, name: str) -> Any:
-        return self.__namespace__.attribute(name)
-
-
 class Namespace:
     def __init__(self, instance: "Instance", module: Module) -> None:
         self.instance = instance
@@ -78,7 +70,9 @@ class Namespace:
         self._blank = dict(self.globals)
         self.outcomes: dict[Statement, Outcome] = {}
         self.running: list[Outcome] = []
-        self._old_contents: dict[int, list[tuple[int, Any, Any]]] = {}  # position, object, copy
+        self.exporting: set[str] = set()  # names that a star import is asking for
+        self.borrowed: set[str] = set()  # builtins, kept among the globals for speed
+        self._snapshots = Snapshots()
 
     def look_up(self, name: str) -> Any:
         """The value that the file gives a name, or ABSENT. Raises what kept it from having one."""
@@ -90,7 +84,9 @@ class Namespace:
         if value is not ABSENT:
             self.globals[name] = value
         if not self.running:
-            for module, statement in self.module.outside_writers.get(name, ()):
+            for module, statement in self.instance.program.outside_writers.get(
+                (self.module, name), ()
+            ):
                 self.instance.namespace(module).run(statement)
         return self.globals.get(name, ABSENT)
 
@@ -99,7 +95,7 @@ class Namespace:
         if reader is None:
             value = self.value(name, None)
             if name in self.module.effects.preserved_at_end:
-                self._preserve(value, sys.maxsize)
+                self._snapshots.take(value, sys.maxsize)
             return value
         statement = reader.statement
         value = self._from_stars(reader, name)
@@ -109,29 +105,19 @@ class Namespace:
             value = self.value(name, None)  # cells are often run out of order
         if name in statement.mutates:
             if name in statement.preserves:
-                self._preserve(value, statement.index)
+                self._snapshots.take(value, statement.index)
         elif not any(name in sources for _, sources in statement.facts.links):
-            later = [
-                old for old in self._old_contents.get(id(value), ()) if old[0] > statement.index
-            ]
-            if later:
-                return min(later, key=lambda old: old[0])[2]
+            return self._snapshots.seen_from(value, statement.index)
         return value
-
-    def _preserve(self, value: Any, position: int) -> None:
-        """Keep a copy of what is about to change, for earlier statements that have yet to run."""
-        with suppress(Exception):  # not everything can be copied; `doubts` covers the rest
-            old = (position, value, copy.deepcopy(value))
-            self._old_contents.setdefault(id(value), []).append(old)
 
     def value(self, name: str, reader: Statement | None) -> Any:
         """Go back to the last statement that bound the name, then apply the later changes."""
         value, failure, changes = ABSENT, None, []
         for statement in self.module.history(name, reader):
-            if statement not in self.outcomes and statement.updates(name):
-                if name in statement.binds or name in statement.mutates:
-                    changes.append(statement)
-                    continue
+            writes = name in statement.binds or name in statement.mutates  # or is a star import
+            if writes and statement not in self.outcomes and statement.updates(name):
+                changes.append(statement)
+                continue
             outcome = self.run(statement)
             value = self._result(outcome, name, for_check=reader is None)
             if value is not ABSENT:
@@ -232,6 +218,8 @@ class Namespace:
             raise _KeyError(*error.args).with_traceback(error.__traceback__) from None
         if value is ABSENT:
             value = BUILTINS.get(name, ABSENT)
+            if not self.running:
+                self.borrowed.add(name)
         if value is ABSENT and self.module.is_notebook:
             value = _NOTEBOOK_BUILTINS.get(name, ABSENT)
         if value is ABSENT:
@@ -247,21 +235,6 @@ class Namespace:
                     return getattr(source, name)
         raise KeyError(name)
 
-    def attribute(self, name: str) -> Any:
-        """`module.name`, which may also be a submodule."""
-        submission = self.instance.program.submission
-        value = self.look_up(name)
-        if value is not ABSENT:
-            return value
-        if child := submission.child(self.module, name):
-            return self.instance.load(child)
-        stem = self.module.path.rpartition("/")[2].removesuffix(".py")
-        if not name.startswith("__") and stem not in submission.wanted.forbidden:
-            # Jupyter has already imported `random` when it meets a student's random.py.
-            if submission.libraries.has(stem):
-                return getattr(__import__(stem), name)
-        raise AttributeError(f"module {stem!r} has no attribute {name!r}")
-
     def _import_star(self, name: str, level: int) -> None:
         source = self.importer(name, fromlist=("__name__",), level=level)
         self.running[-1].stars.append(source)
@@ -269,31 +242,6 @@ class Namespace:
 
     def _from_stars(self, outcome: Outcome, name: str) -> Any:
         for source in reversed(outcome.stars):
-            if isinstance(source, StudentModule):
-                value = source.__namespace__.exported(name)
-            elif isinstance(source, Tripwire) or name in self.module.parts:
-                continue  # a library's function of the same name is not the student's answer
-            else:
-                value = getattr(source, name) if name in public_names(source) else ABSENT
-            if value is not ABSENT:
+            if (value := star_import(source, name, name in self.module.parts)) is not ABSENT:
                 return value
         return ABSENT
-
-    def exported(self, name: str) -> Any:
-        """What `from this import *` gives for a name."""
-        request = (self, name)
-        if request in self.instance.star_requests:  # files that star-import each other
-            return ABSENT
-        self.instance.star_requests.add(request)
-        try:
-            listed = self.look_up("__all__") if "__all__" in self.module.writers else None
-            if listed is None:
-                return ABSENT if name.startswith("_") else self.look_up(name)
-            return self.attribute(name) if name in listed else ABSENT
-        finally:
-            self.instance.star_requests.discard(request)
-
-
-def public_names(library: ModuleType) -> list[str]:
-    listed = vars(library).get("__all__")
-    return [name for name in vars(library) if name[0] != "_"] if listed is None else listed

@@ -9,7 +9,8 @@ from grader.loader.analysis.statements import Statement
 from grader.loader.doubts import Doubts, overrides_working_code, script_shapes
 from grader.loader.program import Program
 from grader.loader.running.instance import Instance, StandIns
-from grader.loader.running.namespace import ABSENT, Namespace, Outcome, StudentModule, public_names
+from grader.loader.running.module_object import ABSENT, StudentModule, public_names
+from grader.loader.running.namespace import Namespace, Outcome
 
 
 class WholeInstance(Instance):
@@ -18,6 +19,7 @@ class WholeInstance(Instance):
     def __init__(self, program: Program, doubts: Doubts) -> None:
         super().__init__(program, {})
         self._doubts = doubts
+        self._needed_names = {name for needs in program.needs.values() for _, name in needs.names}
         self._replaced: list[tuple[Namespace, str, Any]] = []
 
     def get(self, name: str) -> object:
@@ -40,27 +42,28 @@ class WholeInstance(Instance):
             if own is not ABSENT:
                 namespace.globals[name] = own
 
-    def namespace(self, module: Module) -> Namespace:
-        is_new = module not in self._namespaces
-        namespace = super().namespace(module)
-        if is_new:
-            # The state outlives this check's stand-ins, so it is built without them.
-            stand_ins, self._stand_ins = self._stand_ins, {}
-            self._run_all(namespace)
-            self._stand_ins = stand_ins
-        return namespace
+    def _start(self, namespace: Namespace) -> None:
+        # The state outlives this check's stand-ins, so it is built without them.
+        stand_ins, self._stand_ins = self._stand_ins, {}
+        self._run_all(namespace)
+        self._stand_ins = stand_ins
 
     def _run_all(self, namespace: Namespace) -> None:
         module, values = namespace.module, namespace.globals
         functions = {}
-        names = [name for name in {*module.parts, *module.writers} if module.is_function(name)]
+        names = set(filter(module.is_function, {*module.parts, *module.writers}))
         for statement in module.statements:
             if overrides_working_code(module, statement):
                 namespace.outcomes[statement] = Outcome(statement)
             elif self._belongs(module, statement):
                 outcome = namespace.execute(statement)
-                outcome.values = {name: values[name] for name in statement.binds & values.keys()}
-                functions.update((n, values[n]) for n in names if callable(values.get(n)))
+                outcome.values = {name: values[name] for name in statement.binds if name in values}
+                written = (
+                    names
+                    if statement in self._doubts.unpredictable or statement.has_star
+                    else names & statement.binds
+                )
+                functions.update((n, values[n]) for n in written if callable(values.get(n)))
         for name in names:
             if name in functions:
                 values[name] = functions[name]
@@ -71,12 +74,9 @@ class WholeInstance(Instance):
         """Of a main guard, which is mostly training, only what can matter to the parts runs."""
         if not statement.script_only:
             return True
-        needed = (needs.names for needs in self.program.needs.values())
-        names = {name for names in needed for owner, name in names if owner is module}
         return module is self.program.main and (
             statement in self._doubts.unpredictable
-            or not names.isdisjoint(statement.may_change)
-            or script_shapes(module, statement, names)
+            or script_shapes(module, statement, self._needed_names)
         )
 
     def star_imported(self, namespace: Namespace, source: object) -> None:

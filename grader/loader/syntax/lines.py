@@ -13,7 +13,7 @@ _LINE_MAGIC = re.compile(
     r"\s*(?:[%!?]|[\w, ]++=\s*+[%!]|[\w.*]++\?\??\s*$|(?:pip3?|conda) install\b)"
 )
 _TIMED = re.compile(r"%time\s+(?=\w)")
-_RUN = re.compile(r"""%run\s+(?:-\w\s+)*["']?(?:\./)?([\w/]+?)(?:\.py|\.ipynb)?["']?\s*$""")
+_RUN = re.compile(r"""%run\s+(?:-\w\s+)*+["']?(?:.*/)?([^/]+?)(?:\.py|\.ipynb|$)""")
 _PYLAB = "import numpy; import numpy as np; import matplotlib.pyplot as plt; from numpy import *"
 _RESCANS = 200  # of text that follows a bracket or quote that is never closed
 
@@ -24,6 +24,11 @@ class Line(NamedTuple):
     start: int
     end: int
     indent: int
+
+
+def importable(stem: str) -> str:
+    """A name by which to import a file such as `2-tools.py`, which `%run` accepts."""
+    return re.sub(r"\W|^(?=\d)", "_", stem)
 
 
 def indent_of(text: str) -> int:
@@ -104,5 +109,5 @@ def _as_python(magic: str) -> str:
     if timed := _TIMED.search(magic):
         return magic[: timed.start()] + magic[timed.end() :]
     if script := _RUN.match(magic):
-        return f"from {script[1].replace('/', '.')} import *"
+        return f"from {importable(script[1].strip())} import *"
     return _PYLAB if magic.startswith("%pylab") else "pass"

@@ -1,0 +1,70 @@
+"""Writes small submissions and loads them as the worker does."""
+
+import json
+import re
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import chdir
+from pathlib import Path
+from typing import Any
+
+from grader.loader import Plan, Wanted, plan_submission
+
+Files = Mapping[str, str | bytes]
+RIGHT = "def f():\n    return 42\n"
+STARTER = 'def f():\n    """The answer."""\n    raise NotImplementedError\n'
+
+
+def notebook(*cells: str | dict[str, Any]) -> str:
+    code = {"cell_type": "code", "metadata": {}, "outputs": [], "execution_count": None}
+    listed = [code | {"source": c.splitlines(True)} if isinstance(c, str) else c for c in cells]
+    return json.dumps({"cells": listed, "metadata": {}, "nbformat": 4, "nbformat_minor": 4})
+
+
+def samples(name: str) -> dict[str, dict[str, str]]:
+    """The submissions in a file of samples/.
+
+    `=== title` starts a submission, `--- path` a file other than hw.py, and `# %%` a cell.
+    """
+    text = (Path(__file__).parent / "samples" / name).read_text(encoding="utf-8")
+    return {title: _files(body) for title, body in _sections("===", text).items() if title}
+
+
+def _sections(mark: str, text: str) -> dict[str, str]:
+    pieces = ["", *re.split(rf"^{mark} (.+)\n", text, flags=re.MULTILINE)]
+    return dict(zip(pieces[::2], pieces[1::2], strict=True))
+
+
+def _files(body: str) -> dict[str, str]:
+    return {
+        path or "hw.py": notebook(*text.split("# %%\n")) if path.endswith(".ipynb") else text
+        for path, text in _sections("---", body).items()
+        if path or text
+    }
+
+
+def plan_for(
+    root: Path, files: Files | str, parts: Sequence[str] = ("f",), forbidden: Sequence[str] = ()
+) -> Plan:
+    for name, content in ({"hw.py": files} if isinstance(files, str) else files).items():
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).write_bytes(content.encode() if isinstance(content, str) else content)
+    return plan_submission(root, Wanted(name="hw", parts=list(parts), forbidden=list(forbidden)))
+
+
+def call(plan: Plan, part: str = "f", **options: Any) -> Any:
+    function: Any = plan.instantiate(**options).get(part)
+    return function()
+
+
+def attempts(root: Path, plan: Plan, part: str = "f") -> list[object]:
+    """What a part gives at first and, if it is doubtful, once the whole file has run."""
+    with chdir(root):
+        tries = [False, True] if part in plan.report.doubtful else [False]
+        return [outcome(call, plan, part, whole=whole) for whole in tries]
+
+
+def outcome(function: Callable[..., object], *args: Any, **kwargs: Any) -> object:
+    try:
+        return function(*args, **kwargs)
+    except Exception as error:
+        return error
