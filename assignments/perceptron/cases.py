@@ -45,7 +45,7 @@ def _lone_point(row: int, label: int, n: int) -> Dataset:
     """One point of its class, which stays misclassified until an update adds it."""
     points = np.column_stack([np.linspace(1.2, 1.9, n), 0.3 * np.sin(np.arange(n))])
     y = np.full(n, -label)
-    points[row], y[row] = (-0.2, 0.1), label
+    points[row], y[row] = (0.25, 0.1), label
     return data.with_bias(points), y
 
 
@@ -71,6 +71,8 @@ LONE_POINTS = [Case(*_lone_point(0, 1, n=9), 50), Case(*_lone_point(-1, -1, n=12
 # Two updates separate these points, and leave scores of about 5e-6.
 CLOSE_PAIR = Case(np.array([[1, 0.001, 0.001], [1, -0.001, -0.0015]]), np.array([1, -1]), 20)
 ONE_POINT = Case(np.array([[1, 0.7]]), np.array([-1]), 5)
+# In any order, the third update here is the best and the fourth returns to w = 0.
+SQUARE = Case(data.with_bias(data.CORNERS), data.CORNER_LABELS, 6)
 # A sweep makes at most two updates here, so this run outlasts 100 sweeps.
 ENDLESS = Case(np.array([[1.0, 2.0], [1.0, 2.0]]), np.array([1, -1]), 205)
 

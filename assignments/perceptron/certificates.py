@@ -3,9 +3,10 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-from path_faults import equal_rows, explain_start, explain_step, matches
+import path_faults as faults
+from path_faults import equal_rows, matches
 
-from grader.checks import as_path, as_tuple, as_vector, fail, require
+from grader.checks import Mismatch, as_path, as_tuple, as_vector, fail, is_close, require
 
 # A score within 1e-6 of 0 may count as 0. The slack covers rounding at that edge.
 TIE = 1.001e-6
@@ -24,21 +25,21 @@ def certify_path(
 ) -> tuple[np.ndarray, Verdicts]:
     """Fail unless `result` is a legal run of the perceptron, or with `lr` of the decayed one."""
     __tracebackhide__ = True
-    path = as_path(result, X.shape[1])
+    path = _read_path(result, X.shape[1])
     require(np.isfinite(path).all(), "the path holds an infinity", "The path holds an infinity.")
     updates = len(path) - 1
     # One update past the limit proves a fault, so a huge path costs no more than a legal one.
     judged = path[: max_updates + 2]
     signed_points = y[:, None] * X
     if np.abs(path[0]).max() > 1e-12:
-        diagnosis = explain_start(path, signed_points * (lr or 1))
-        fail(f"the path should start at zero, but starts at {path[0]}", diagnosis)
+        finding = faults.explain_start(path, signed_points * (lr or 1))
+        raise Mismatch(f"the path should start at zero, but starts at {path[0]}", *finding)
     verdicts = _verdicts(judged, X, signed_points)
     _certify_updates(judged, signed_points, verdicts, lr)
     if updates > max_updates:
-        fail(
+        raise Mismatch(
             f"max_updates is {max_updates}, but the path has {len(path)} rows",
-            "The run goes on past `max_updates` updates.",
+            *faults.explain_overrun(updates, max_updates),
         )
     if updates < max_updates:
         _certify_stop(path, y, verdicts, max_updates)
@@ -111,9 +112,9 @@ def _certify_updates(
             f"{update} adds point {added[row].argmax()}, which was already classified correctly",
             "An update adds a point that was classified correctly at that moment.",
         )
-    fail(
+    raise Mismatch(
         f"{update} is not {step_sizes[row]:.6g} * y[i] * X[i] for any point i",
-        explain_step(path, row, signed_points, step_sizes, lr),
+        *faults.explain_step(path, row, signed_points, step_sizes, lr),
     )
 
 
@@ -122,16 +123,27 @@ def _certify_stop(path: np.ndarray, y: np.ndarray, verdicts: Verdicts, max_updat
     __tracebackhide__ = True
     updates = len(path) - 1
     stop = f"the path stops at {path[-1]} after {updates} of {max_updates} updates"
-    if verdicts.wrong[-1].any():
-        diagnosis = "The run stops before `max_updates` updates with a point still misclassified."
-        fail(f"{stop}, but point {verdicts.wrong[-1].argmax()} is still misclassified", diagnosis)
-    tied_labels = y[verdicts.tied[-1]]
-    if (tied_labels > 0).any() and (tied_labels < 0).any():
-        fail(
-            f"{stop}, but points of both classes have a score of 0",
-            "The run stops early while points of both classes score exactly 0, "
-            "which cannot be right for both.",
-        )
+    wrong, tied_labels = verdicts.wrong[-1], y[verdicts.tied[-1]]
+    if wrong.any():
+        fault = f"point {wrong.argmax()} is still misclassified"
+    elif (tied_labels > 0).any() and (tied_labels < 0).any():
+        fault = "points of both classes have a score of 0"
+    else:
+        return
+    finding = faults.explain_early_stop(updates, max_updates, only_ties=not wrong.any())
+    raise Mismatch(f"{stop}, but {fault}", *finding)
+
+
+def _read_path(result: Any, width: int) -> np.ndarray:
+    __tracebackhide__ = True
+    try:
+        return as_path(result, width)
+    except Mismatch as mismatch:
+        has_rows = isinstance(result, list | tuple) or np.ndim(result) > 0
+        if has_rows and len(result) > 0 and is_close(result[0], np.zeros(width + 1)):
+            diagnosis = "The weights have one entry too many: `X` already holds its bias column."
+            fail(str(mismatch), diagnosis)
+        raise
 
 
 def _looks_like_a_vector(value: Any, width: int) -> bool:

@@ -93,7 +93,8 @@ def about_bound(got: np.ndarray, X: np.ndarray, y: np.ndarray, w_star: np.ndarra
     for factor, name in [(R, "`R`"), (length, "the norm of `w_star`"), (1 / rho, "`rho`")]:
         for power in (-2, -1, 2):
             yield is_close(got, bound * factor**power), f"The power of {name} is not 2."
-    for other in (norms.min(), norms.mean(), np.linalg.norm(X, 2), np.linalg.norm(X, np.inf)):
+    radii = [norms.min(), norms.mean(), np.abs(X).max(), np.linalg.norm(X[:, 1:], axis=1).max()]
+    for other in radii + [np.linalg.norm(X, order) for order in (2, np.inf, "fro")]:
         yield is_close(got, bound * (other / R) ** 2), "`R` is not the largest Euclidean row norm."
     for other in (margins.max(), margins.mean(), (y * margins).min(), margins[y > 0].min()):
         yield is_close(got, bound * (rho / other) ** 2), "`rho` is not the smallest margin."

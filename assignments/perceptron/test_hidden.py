@@ -258,7 +258,7 @@ def test_pocket_not_separable(student, rng, kind):
 @pytest.mark.part("pocket", weight=1.5)
 def test_pocket_limits(student, rng):
     """Keeps a best row of a short run, in one call after another."""
-    check_pocket(student, rng, cases.FAN, *cut_short("overlap", 7, 0, 2))
+    check_pocket(student, rng, cases.FAN, cases.SQUARE, *cut_short("overlap", 7, 0, 2))
 
 
 @pytest.mark.part("pocket", weight=1.5)

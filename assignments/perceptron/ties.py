@@ -5,9 +5,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from grader.checks import as_number, as_vector, assert_close, fail, is_close, require
+from grader.checks import Mismatch, as_number, as_vector, assert_close, is_close, require
 
+# These are generic: a function that is wrong everywhere fails here too, and is named elsewhere.
 _BOTH_RIGHT = "A score of exactly 0 is treated as right for both classes."
+_NO_RULE = "With scores of exactly 0, the loss follows none of the allowed rules."
+_NO_UPDATE = "A point that scores exactly 0 causes no update under either label."
 
 
 def assert_signs(result: Any, signs: ArrayLike) -> None:
@@ -31,9 +34,10 @@ def assert_loss_with_ties(result: Any, n: int, wrong: int, positive: int, negati
     allowed = [(wrong + lost) / n for lost in (positive + negative, positive, negative)]
     if not any(is_close(got, loss) for loss in allowed):
         choices = ", ".join(f"{loss:.6g}" for loss in allowed)
-        fail(
+        raise Mismatch(
             f"expected one of {choices}, depending on the rule for a score of 0, but got {got:.6g}",
-            _BOTH_RIGHT if is_close(got, wrong / n) else None,
+            _BOTH_RIGHT if is_close(got, wrong / n) else _NO_RULE,
+            generic=True,
         )
 
 
@@ -44,8 +48,6 @@ def assert_tie_updates(results: list[Any], w: np.ndarray, moved: list[ArrayLike]
     for result, expected, unchanged in zip(results, moved, stayed, strict=True):
         if not unchanged:
             assert_close(result, expected, what="the weights after a score of 0")
-    require(
-        not all(stayed),
-        f"a point with a score of 0 leaves w = {w} unchanged under both labels",
-        "A point that scores exactly 0 causes no update under either label.",
-    )
+    if all(stayed):
+        message = f"a point with a score of 0 leaves w = {w} unchanged under both labels"
+        raise Mismatch(message, _NO_UPDATE, generic=True)

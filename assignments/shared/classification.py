@@ -8,8 +8,8 @@ import numpy as np
 
 Dataset = tuple[np.ndarray, np.ndarray]
 
-_CORNERS = np.array([[1.0, 1.0], [-1.0, -1.0], [1.0, -1.0], [-1.0, 1.0]])
-_CORNER_LABELS = np.array([1, 1, -1, -1])
+CORNERS = np.array([[1.0, 1.0], [-1.0, -1.0], [1.0, -1.0], [-1.0, 1.0]])
+CORNER_LABELS = np.array([1, 1, -1, -1])
 
 
 def with_bias(features: np.ndarray) -> np.ndarray:
@@ -67,8 +67,8 @@ def overlapping(rng: np.random.Generator, n: int = 30, features: int = 2) -> Dat
 def xor(rng: np.random.Generator, n: int = 20) -> Dataset:
     """Not separable: clouds at the corners of a square, with opposite corners in one class."""
     corner = np.arange(n) % 4
-    points = _CORNERS[corner] + rng.uniform(-0.3, 0.3, (n, 2))
-    return _shuffled(rng, with_bias(points), _CORNER_LABELS[corner])
+    points = CORNERS[corner] + rng.uniform(-0.3, 0.3, (n, 2))
+    return _shuffled(rng, with_bias(points), CORNER_LABELS[corner])
 
 
 def contradictory(rng: np.random.Generator, n: int = 12) -> Dataset:
