@@ -17,6 +17,7 @@ def dashboard_html(summary: ClassSummary) -> str:
         "dashboard.html",
         summary=summary,
         links={row.student: f"staff/{quote(file_stem(row.student))}.html" for row in summary.rows},
+        names={row.student: row.name or row.student for row in summary.rows},
         page_size=ROWS_AT_FIRST,
         script_hash=b64encode(script_hash).decode(),
     )

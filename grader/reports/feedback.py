@@ -24,7 +24,7 @@ STATES: dict[PartState, str] = {
     "passed": "Passed",
     "partial": "Partly right",
     "failed": "Failed",
-    "missing": "Not started",
+    "missing": "Missing",
     "unjudged": "Not judged",
 }
 _SYMPTOMS: dict[CheckStatus, str] = {
@@ -48,6 +48,12 @@ class PartFeedback(Struct, kw_only=True):
     passed: list[CheckResult]
     failures: list[list[CheckResult]]  # each list fails alike; public ones come first
     failing_helpers: list[str] = []  # parts that it may call, and that fail as well
+    has_pictures: bool = False
+    set_by_staff: float | None = None  # the score that counts in place of the checks'
+
+    @property
+    def has_more_to_say(self) -> bool:
+        return self.state != "passed" or self.has_pictures or bool(self.notes or self.stand_ins)
 
     @property
     def failed_count(self) -> int:
@@ -67,7 +73,7 @@ class PartFeedback(Struct, kw_only=True):
         if self.diagnosis:
             return self.diagnosis
         if not self.failures:
-            return " ".join(self.notes)
+            return " ".join(self.notes) or "Its checks pass, but points were deducted."
         first = self.failures[0][0]
         if self.state in ("missing", "unjudged"):
             return first.diagnosis or first.message or f"{STATES[self.state]}."
@@ -97,7 +103,7 @@ def linked_feedback(result: Result, settings: Settings) -> list[PartFeedback]:
     parts = part_feedback(result)
     failing = {part.name for part in parts if part.failures and part.state != "unjudged"}
     for part in parts:
-        if part.name in failing and part.name in settings.parts and part.state != "missing":
+        if part.name in failing and part.name in settings.parts:
             helpers = settings.helpers_of(part.name)
             part.failing_helpers = [name for name in helpers if name in failing]
     return parts

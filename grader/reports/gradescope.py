@@ -6,7 +6,7 @@ from grader.errors import InputError
 from grader.reports.explain import explain_check, explain_part, explain_submission
 from grader.reports.feedback import VERDICTS, lost_points, part_feedback
 from grader.reports.privacy import for_student
-from grader.reports.text import one_line, plain
+from grader.reports.text import one_line, out_of, plain
 from grader.results import CheckResult, Result
 
 VISIBILITIES = ("hidden", "after_due_date", "after_published", "visible")
@@ -20,7 +20,7 @@ def results_json(result: Result, hidden_visibility: str = "after_published") -> 
             f"`{hidden_visibility}` is no Gradescope visibility; choose from {choices}"
         )
     shown = for_student(result)
-    output = plain("\n".join(explain_submission(shown)))
+    output = plain("\n".join([*_public_score(shown), *explain_submission(shown)]))
     document = {
         "output": output,
         "output_format": "text",
@@ -43,7 +43,17 @@ def results_json(result: Result, hidden_visibility: str = "after_published") -> 
     return {"score": 0, **document, "tests": [notice]}
 
 
+def _public_score(result: Result) -> list[str]:
+    """Gradescope hides the total for as long as it hides any test."""
+    public = [check for check in result.checks if not check.hidden]
+    if result.status != "graded" or not public:
+        return []
+    score = out_of(sum(check.score for check in public), sum(check.max_score for check in public))
+    return [f"Public checks: {score} points."]
+
+
 def _tests(result: Result, hidden_visibility: str) -> list[dict[str, Any]]:
+    order = {part.name: index for index, part in enumerate(result.parts)}
     remarks = {}
     for part in part_feedback(result):
         # Each part's remarks go with the first check that lost points, and are seen when it is.
@@ -61,7 +71,7 @@ def _tests(result: Result, hidden_visibility: str) -> list[dict[str, Any]]:
             "visibility": hidden_visibility if check.hidden else "visible",
             "tags": [check.part],
         }
-        for check in result.checks
+        for check in sorted(result.checks, key=lambda check: order[check.part])
     ]
 
 

@@ -1,10 +1,8 @@
 """A student's code, read from the zip of what was graded, for staff to look at."""
 
-import json
 import re
 import zipfile
 import zlib
-from collections.abc import Iterator
 from pathlib import Path
 
 import msgspec
@@ -17,7 +15,7 @@ MOST_FILES = 12
 MOST_CHARACTERS = 150_000  # of all files together
 MOST_LINES = 4_000  # of one file or cell
 _MOST_CELLS = 500
-_LARGEST = {".py": 2 * 2**20, ".ipynb": 64 * 2**20}  # bytes that are unpacked to be shown
+_LARGEST = {".py": 2 * 2**20, ".ipynb": 16 * 2**20}  # bytes that are unpacked to be shown
 _LINE_END = re.compile(r"\r\n?")
 
 
@@ -89,29 +87,28 @@ def _read_one(packed: zipfile.ZipFile, entry: zipfile.ZipInfo, kind: str, room: 
     if entry.file_size > _LARGEST[kind]:
         source.remark = f"Too large to show: {count(entry.file_size, 'byte')}."
         return source
-    try:
-        for block in (_cells if kind == ".ipynb" else _module)(packed.read(entry)):
-            if room <= 0 or len(source.blocks) == _MOST_CELLS:
-                source.remark = "The later cells are left out."
-                break
-            text = shortened(_LINE_END.sub("\n", block.text), room, MOST_LINES)
-            source.blocks.append(Block(block.cell, text))
-            room -= len(text)
-    except (ValueError, RecursionError, msgspec.ValidationError):
-        source.remark = f"This is not a readable {kind} file."
+    if (content := decode_text(packed.read(entry))) is None:
+        source.remark = "This file is not text."
+        return source
+    for block in _cells(content) or [Block(None, content)]:
+        if room <= 0 or len(source.blocks) == _MOST_CELLS:
+            source.remark = "The later cells are left out."
+            break
+        text = shortened(_LINE_END.sub("\n", block.text), room, MOST_LINES)
+        source.blocks.append(Block(block.cell, text))
+        room -= len(text)
     return source
 
 
-def _module(data: bytes) -> Iterator[Block]:
-    if (text := decode_text(data)) is None:
-        raise ValueError("not text")
-    yield Block(None, text)
-
-
-def _cells(data: bytes) -> Iterator[Block]:
-    notebook = msgspec.convert(json.loads(data), _Notebook)
+def _cells(content: str) -> list[Block]:
+    """A notebook's code. Nothing for any other text, a damaged notebook included."""
+    try:
+        notebook = msgspec.json.decode(content, type=_Notebook)
+    except (msgspec.DecodeError, RecursionError):
+        return []
     cells = [cell for sheet in (notebook, *notebook.worksheets) for cell in sheet.cells]
-    for number, cell in enumerate(cells, start=1):
-        text = "".join(cell.source or cell.input or "")
-        if cell.cell_type == "code" and text.strip():
-            yield Block(number, text)
+    return [
+        Block(number, text)
+        for number, cell in enumerate(cells, start=1)
+        if cell.cell_type == "code" and (text := "".join(cell.source or cell.input or "")).strip()
+    ]

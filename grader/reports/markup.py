@@ -2,15 +2,18 @@
 
 import re
 from base64 import b64encode
+from collections.abc import Callable
 from functools import cache, lru_cache
 from pathlib import Path
 
 import jinja2
+import msgspec
 from markupsafe import Markup, escape
 
 from grader.reports import explain, feedback, text
 
 TEMPLATES = Path(__file__).with_name("templates")
+_LARGEST_CACHED = 20_000  # bytes of one part's feedback
 _CODE_SPAN = re.compile(r"`([^`\n]+)`")
 
 
@@ -43,6 +46,8 @@ def _environment() -> jinja2.Environment:
         shortened=text.shortened,
         score_cells=_score_cells,
         prose=_prose,
+        identifier=_identifier,
+        cached=_cached,
         svg_uri=_svg_uri,
         numbered=_numbered,
     )
@@ -57,10 +62,27 @@ def _environment() -> jinja2.Environment:
     return environment
 
 
+def _cached(part: feedback.PartFeedback, macro: Callable[[feedback.PartFeedback], str]) -> str:
+    """`macro(part)`. Most parts come out the same for many students, and rendering is slow."""
+    encoded = msgspec.msgpack.encode(part)
+    return macro(part) if len(encoded) > _LARGEST_CACHED else _rendered(encoded, macro)
+
+
+@lru_cache(maxsize=1024)
+def _rendered(encoded: bytes, macro: Callable[[feedback.PartFeedback], str]) -> str:
+    return macro(msgspec.msgpack.decode(encoded, type=feedback.PartFeedback))
+
+
+@lru_cache(maxsize=512)
+def _identifier(name: str) -> Markup:
+    """A name set as code, which a narrow page breaks after an underscore."""
+    return Markup(f"<code>{str(escape(text.plain(name))).replace('_', '_<wbr>')}</code>")
+
+
 @lru_cache(maxsize=512)
 def _prose(sentence: str) -> Markup:
     """A sentence in which `names` are set as code."""
-    return Markup(_CODE_SPAN.sub(r"<code>\1</code>", escape(text.plain(sentence))))
+    return Markup(_CODE_SPAN.sub(r"<code>\1</code>", str(escape(text.plain(sentence)))))
 
 
 def _score_cells(scores: tuple[float | None, ...]) -> Markup:

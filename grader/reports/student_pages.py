@@ -53,12 +53,12 @@ class StudentPages:
             return
         pictures = self._pictures(result)
         if not report_is_current:
-            page = self._render("report.html", handed_back, pictures=pictures)
+            page = self._render("report.html", handed_back, pictures)
             write_atomically(report, report_opening + page)
         page = self._render(
             "staff.html",
             grade,
-            pictures=pictures,
+            pictures,
             facts=handin_facts(grade.handin, result),
             earlier=earlier_scores(run.history(student), result),
             listing=read_listing(archive, result.file),
@@ -89,14 +89,22 @@ class StudentPages:
         except InputError:  # damaged pictures must not hold up the grades
             return []
 
-    def _render(self, template: str, grade: Grade, **values: object) -> bytes:
+    def _render(
+        self, template: str, grade: Grade, pictures: list[Picture], **values: object
+    ) -> bytes:
         parts = linked_feedback(grade.result, self._settings)
+        drawn = {picture.part for picture in pictures}
+        for part in parts:
+            part.has_pictures = part.name in drawn
+            if (final := grade.part_scores.get(part.name)) != part.score:
+                part.set_by_staff = final
         return render(
             template,
             title=self._settings.title or self._settings.name,
             settings=self._settings,
             grade=grade,
             parts=parts,
+            pictures=pictures,
             to_fix=fix_first(parts),
             **values,
         ).encode()

@@ -45,7 +45,7 @@ class PartTally(Struct):
     max_score: float
     judged: int = 0
     full_marks: int = 0
-    not_started: int = 0
+    missing: int = 0
     total_score: float = 0.0
 
     @property
@@ -62,6 +62,7 @@ class PartTally(Struct):
 
 
 class CheckTally(Struct):
+    id: str
     part: str
     title: str
     judged: int = 0
@@ -88,7 +89,7 @@ class ClassSummary(Struct, kw_only=True):
     mistakes: list[Mistake]
     lookalikes: list[Mistake]  # undiagnosed, with identical wrong outputs
     hard_checks: list[CheckTally]
-    missing_libraries: list[tuple[str, int]]
+    missing_libraries: list[tuple[str, list[str]]]  # with the students who import each
 
     @property
     def withheld(self) -> int:
@@ -133,7 +134,7 @@ class Tally:
         self._concerns: dict[tuple[str, bool], list[str]] = defaultdict(list)
         self._mistakes: dict[tuple[str, str], list[str]] = defaultdict(list)
         self._lookalikes: dict[tuple[str, str], Mistake] = {}
-        self._libraries: Counter[str] = Counter()
+        self._libraries: dict[str, list[str]] = defaultdict(list)
 
     def add(self, grade: Grade) -> None:
         student, result = grade.handin.student, grade.result
@@ -145,12 +146,13 @@ class Tally:
         self._rows.append(
             Row(student, grade.handin.name, grade.status, grade.score, scores, bool(reasons))
         )
-        self._libraries.update(set(result.missing_libraries))
+        for library in dict.fromkeys(result.missing_libraries):
+            self._libraries[library].append(student)
         if result.status != "graded":
             return
         for check in result.checks:
             if (tally := self._checks.get(check.id)) is None:
-                tally = self._checks[check.id] = CheckTally(check.part, check.title)
+                tally = self._checks[check.id] = CheckTally(check.id, check.part, check.title)
             tally.judged += 1
             tally.failed += check.status != "passed"
         for part, recorded in zip(part_feedback(result), result.parts, strict=True):
@@ -160,7 +162,7 @@ class Tally:
         tally = self._parts.setdefault(part.name, PartTally(part.name, part.max_score))
         tally.judged += 1
         tally.full_marks += part.state == "passed"
-        tally.not_started += part.state == "missing"
+        tally.missing += part.state == "missing"
         tally.total_score += part.score or 0.0
         if part.state not in ("partial", "failed"):
             return
@@ -194,7 +196,7 @@ class Tally:
                 if check.judged >= FEWEST_FOR_A_WARNING
                 and check.failed / check.judged >= NEARLY_EVERYONE
             ],
-            missing_libraries=self._libraries.most_common(),
+            missing_libraries=sorted(self._libraries.items(), key=lambda item: -len(item[1])),
         )
 
 
