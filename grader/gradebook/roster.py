@@ -81,9 +81,8 @@ def entries(sheet: Sheet, translations: dict[int, str] | None = None) -> list[En
     meaning = "name" if "id" in columns and not named else "id"
     columns[meaning] = columns.get("student", []) + columns.get(meaning, [])
     id_columns = {column: heading_key(headings[column]) for column in columns.get("id", [])}
-    if participants := has_participants(sheet):
-        id_columns = {0: PARTICIPANT} | id_columns
-    added_by_canvas = _NOT_STUDENTS if "section" in map(heading_key, headings) else set()
+    participants = participant_column(sheet)
+    added_by_canvas = _NOT_STUDENTS if sheet.column("section") else set()
 
     def cell(row: Row, kind: str) -> str:
         return row[columns[kind][0]] if columns.get(kind) else ""
@@ -96,7 +95,7 @@ def entries(sheet: Sheet, translations: dict[int, str] | None = None) -> list[En
                 raise sheet.error(row, problem)
             if row[column].lstrip("#").lower() not in _PLACEHOLDERS:
                 ids[key] = bare_id(row[column])
-        if participants and (number := _PARTICIPANT_CELL.fullmatch(row[0])):
+        if participants is not None and (number := _PARTICIPANT_CELL.fullmatch(row[participants])):
             ids[PARTICIPANT] = number[1]
         name = cell(row, "name") or f"{cell(row, 'first')} {cell(row, 'last')}".strip()
         if "last" in columns and "first" not in columns and columns.get("name"):
@@ -107,9 +106,10 @@ def entries(sheet: Sheet, translations: dict[int, str] | None = None) -> list[En
     return found
 
 
-def has_participants(sheet: Sheet) -> bool:
-    """Whether this is a Moodle worksheet, whose rows start like `Participant 301`."""
-    if heading_kind(sheet.header[0]) not in (None, "id"):
-        return False
-    cells = [row[0] for row in sheet.rows if row.cells != sheet.header.cells]
-    return 0 < len(set(cells)) == len(cells) and all(map(_PARTICIPANT_CELL.fullmatch, cells))
+def participant_column(sheet: Sheet) -> int | None:
+    """The column of cells like `Participant 301`, if this is a Moodle worksheet."""
+    column = sheet.column("identifier") or 0
+    if heading_kind(sheet.header[column]) not in (None, "id"):
+        return None
+    found = {row[column] for row in sheet.rows if _PARTICIPANT_CELL.fullmatch(row[column])}
+    return column if 2 * len(found) > len(sheet.rows) else None

@@ -41,6 +41,11 @@ class Sheet:
     def error(self, row: Row, problem: str) -> InputError:
         return InputError(f"{self.path}, line {row.line}: {problem}")
 
+    def column(self, key: str) -> int | None:
+        """The first column whose heading has this `heading_key`."""
+        keys = [heading_key(heading) for heading in self.header.cells]
+        return keys.index(key) if key in keys else None
+
     def with_column(self, column: int, values: dict[int, str]) -> bytes:
         """The file's own bytes, but for one column of the rows whose lines `values` names."""
         cell = re.compile(rf' *"(?:[^"]|"")*"|[^{self.delimiter}\r\n]*')

@@ -3,10 +3,11 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from grader.errors import InputError
-from grader.gradebook.roster import has_participants, heading_kind
+from grader.gradebook.roster import heading_kind, participant_column
 from grader.gradebook.sheet import Row, Sheet, heading_key, read_number, read_sheet
 
 SYSTEMS = ("canvas", "moodle", "blackboard", "brightspace")
@@ -21,7 +22,8 @@ _ADDITIONS = {
     ),
     "brightspace": re.compile(
         r"(?P<title>.*) (?P<kind>Points Grade|Grade Symbol|Text Grade)"
-        r"(?: <(?:[^<>]*?MaxPoints:(?P<most>[\d.,]+))?[^<>]*>)?"
+        r"(?: <(?:[^<>]*?Max ?Points: ?(?P<most>[\d.,]+))?[^<>]*>)?",
+        re.IGNORECASE,
     ),
 }
 _NOT_POINTS = re.compile(r"percentage|letter|text|symbol|complete", re.IGNORECASE)
@@ -40,16 +42,18 @@ class Column:
     def heading(self) -> str:
         return self.sheet.header[self.index]
 
-    @property
+    @cached_property
+    def is_worksheet(self) -> bool:
+        return self.system == "moodle" and participant_column(self.sheet) is not None
+
+    @cached_property
     def points_row(self) -> Row | None:
-        """Canvas's `Points Possible`, in any language: above the students, with no id."""
+        """Canvas's `Points Possible`. In another language, it has no id and is near the top."""
         if self.system != "canvas":
             return None
-        ids = [
-            n for n, heading in enumerate(self.sheet.header.cells) if heading_kind(heading) == "id"
-        ]
-        rows = self.sheet.rows[:2]
-        return next((row for row in rows if row[0] and not any(row[n] for n in ids)), None)
+        ids = [n for n, text in enumerate(self.sheet.header.cells) if heading_kind(text) == "id"]
+        rows = [row for row in self.sheet.rows[:2] if row[0] and not any(row[n] for n in ids)]
+        return _points_possible(self.sheet) or next(iter(rows), None)
 
     def maximum(self) -> float | None:
         """The column's points, or None if the file does not state them."""
@@ -57,6 +61,8 @@ class Column:
             raise self._needs_maximum(f"holds `{kind}`, not points")
         if (text := self._stated_maximum()) is None:
             return None
+        if not text:
+            raise self._needs_maximum("has no maximum where one is expected")
         if not (most := read_number(text)) or most < 0:
             raise self._needs_maximum(f"is out of `{text}`, which is not a number of points")
         if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", text):
@@ -76,22 +82,25 @@ class Column:
                 return marks.most_common(1)[0][0]
         return "," if self.sheet.delimiter == ";" else "."
 
-    def is_computed(self) -> bool:
+    def takes_grades(self) -> bool:
+        if self.is_worksheet and (grade := self.sheet.column("grade")) is not None:
+            return self.index == grade
         read_only = (self._stated_maximum() or "").startswith("(")
         total = _TOTAL.search(self.heading) and self.system in ("canvas", "brightspace")
-        return bool(read_only or total or self._addition("computed"))
+        return not (heading_kind(self.heading) or read_only or total or self._addition("computed"))
 
     def _stated_maximum(self) -> str | None:
+        """None if the file has no place for it, and empty if that place cannot be read."""
         if row := self.points_row:
-            return row[self.index] or None
-        if self.system == "moodle" and has_participants(self.sheet):
-            # `Maximum Grade` comes next. With a scale, its steps are listed there instead.
-            headings = [heading_key(heading) for heading in self.sheet.header.cells]
-            beside = (
-                headings.index("maximumgrade") if "maximumgrade" in headings else self.index + 1
-            )
-            return next(filter(None, (row[beside] for row in self.sheet.rows)), None)
-        return self._addition("most") or None
+            return row[self.index]
+        beside = self.sheet.column("maximumgrade")
+        if beside is None and self.is_worksheet:
+            beside = self.index + 1  # in another language, or else the steps of a scale
+        if beside is not None:
+            cells = Counter(row[beside] for row in self.sheet.rows)
+            return cells.most_common(1)[0][0]
+        has_place = self.heading.endswith(">") or re.search(r"\]\s*\|", self.heading)
+        return self._addition("most") or ("" if has_place else None)
 
     def _addition(self, name: str) -> str:
         return _parts(self.system, self.heading).get(name) or ""
@@ -126,25 +135,22 @@ def find_column(path: Path, system: str, title: str) -> Column:
         headings = " and ".join(f"`{column.heading}`" for column in found[:5])
         raise InputError(f"{path}: `{title}` could be {headings}; give the whole heading")
     column = found[0]
-    if heading_kind(column.heading) or column.is_computed() or _is_moodles_own(column):
+    if not column.takes_grades():
         raise InputError(f"{path}: the column `{column.heading}` does not take grades")
     return column
 
 
-def _is_moodles_own(column: Column) -> bool:
-    """A worksheet has one column for grades, and an English one calls it `Grade`."""
-    headings = [heading_key(heading) for heading in column.sheet.header.cells]
-    is_worksheet = column.system == "moodle" and has_participants(column.sheet)
-    return is_worksheet and "grade" in headings and headings[column.index] != "grade"
+def _points_possible(sheet: Sheet) -> Row | None:
+    name = sheet.column("student") or 0
+    return next((row for row in sheet.rows if heading_key(row[name]) == "pointspossible"), None)
 
 
 def _system_of(sheet: Sheet) -> str | None:
-    headings = [heading_key(heading) for heading in sheet.header.cells]
     signs = {
         "blackboard": any(_parts("blackboard", heading) for heading in sheet.header.cells),
-        "brightspace": "endoflineindicator" in headings,
-        "canvas": any(heading_key(row[0]) == "pointspossible" for row in sheet.rows[:2]),
-        "moodle": has_participants(sheet),
+        "brightspace": sheet.column("endoflineindicator") is not None,
+        "canvas": _points_possible(sheet) is not None,
+        "moodle": sheet.column("maximumgrade") is not None,
     }
     return next((system for system, seen in signs.items() if seen), None)
 

@@ -9,8 +9,8 @@ from grader.gradebook.book import Gradebook
 from grader.gradebook.export.column import Column
 from grader.gradebook.grade import Grade
 from grader.gradebook.matching import INTERNAL_IDS, Match, label, match
-from grader.gradebook.roster import PARTICIPANT, Entry, entries, has_participants
-from grader.gradebook.sheet import heading_key, read_number, show_number
+from grader.gradebook.roster import PARTICIPANT, Entry, entries
+from grader.gradebook.sheet import read_number, show_number
 from grader.handins import Handin, Person
 
 _OWN_COLUMN = {"canvas": "id", "moodle": PARTICIPANT, "blackboard": "username"}
@@ -73,14 +73,14 @@ def fill(book: Gradebook, column: Column, maximum: float) -> Filled:
 def _students(column: Column, handins: list[Handin]) -> list[Entry]:
     """The gradebook's people. Columns with translated headings are known by their places."""
     sheet, translations = column.sheet, {}
-    if column.system == "blackboard" and "username" not in map(heading_key, sheet.header.cells):
+    if column.system == "blackboard" and sheet.column("username") is None:
         translations = {2: "username"}
-    elif column.system == "moodle" and has_participants(sheet):
+    elif column.is_worksheet:
         # A group's number may equal a participant's, so the groups' column must not be missed.
         names = {handin.name for handin in handins} - {""}
         places = (n for n in range(2, column.index) if any(row[n] in names for row in sheet.rows))
         translations = {1: "name"} | dict.fromkeys(places, "group")
-    return [entry for entry in entries(sheet, translations) if entry.row != column.points_row]
+    return [entry for entry in entries(sheet, translations) if entry.row is not column.points_row]
 
 
 def _match(column: Column, handins: list[Handin], listed: list[Entry]) -> dict[str, list[Match]]:

@@ -54,6 +54,12 @@ def test_delimiter_and_decimal_mark_are_kept(tmp_path, system, delimiter, mark):
     assert export(run, system, saved(GRADEBOOKS[system]))[1] == saved(filled(system))
 
 
+@each_system
+def test_a_title_and_a_footer_change_no_grade(tmp_path, system):
+    run, page = make_run(tmp_path, two_handins(system)), "Autumn term\n\n{}\nTotal\n"
+    assert export(run, system, page.format(GRADEBOOKS[system]))[1] == page.format(filled(system))
+
+
 def test_a_decimal_comma_between_commas_is_quoted(tmp_path):
     run = make_run(tmp_path, two_handins("moodle"))
     assert ',"9,15",' in export(run, "moodle", MOODLE.replace("10.00", '"10,00"'))[1]
@@ -178,6 +184,8 @@ def test_other_languages_and_shapes(tmp_path, system, gradebook, column, expecte
             "Lab 1",
             "no hand-in",
         ),
+        ("canvas", CANVAS.replace("10.00", ""), "Lab 1", "no maximum"),
+        ("brightspace", BRIGHTSPACE.replace("MaxPoints", "Punkte"), "Lab 1", "no maximum"),
         ("canvas", BLACKBOARD, "Lab 1", "looks like a gradebook of blackboard"),
         ("canvas", "", "Lab 1", "lists no students"),
         ("canvas", b"PK\x03\x04", "Lab 1", "workbook"),
