@@ -1,6 +1,7 @@
-"""A comparison that says what a wrong answer resembles."""
+"""Comparisons that give every wrong answer a diagnosis."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -35,3 +36,12 @@ def assert_explained(
                 if holds:
                     raise Mismatch(str(mismatch), sentence) from None
         raise Mismatch(str(mismatch), mismatch.diagnosis or otherwise, generic=True) from None
+
+
+@contextmanager
+def blamed_on(diagnosis: str) -> Iterator[None]:
+    """Give this diagnosis to any wrong answer inside the block."""
+    try:
+        yield
+    except Mismatch as mismatch:
+        raise Mismatch(str(mismatch), diagnosis) from None

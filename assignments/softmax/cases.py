@@ -1,0 +1,80 @@
+"""Data for the hidden checks."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from assignments.shared.classification import clusters, with_bias
+from assignments.shared.digits import ten_digits
+
+
+class Case(NamedTuple):
+    X: np.ndarray
+    y: np.ndarray
+    k: int
+
+    def weights(self, rng: np.random.Generator) -> np.ndarray:
+        """Random weights whose largest score is 3 in size, so no probability is below 2e-4."""
+        W = rng.normal(size=(self.X.shape[1], self.k))
+        return W * 3 / np.abs(self.X @ W).max()
+
+    def stable_step(self, rng: np.random.Generator) -> float:
+        """The loss curves by at most `norm(X)**2 / (2 * n)`, and twice the inverse is stable."""
+        return float(rng.uniform(1.8, 2.2) * len(self.X) / np.linalg.norm(self.X, 2) ** 2)
+
+
+KINDS: dict[str, Callable[[np.random.Generator], Case]] = {
+    "separable clusters": lambda rng: Case(*clusters(rng, 22, 2, classes=4, spread=0.6), 4),
+    "overlapping clusters": lambda rng: Case(*clusters(rng, 26, 4, classes=3, spread=2.0), 3),
+    "two classes": lambda rng: Case(*clusters(rng, 17, 3, classes=2, spread=1.6), 2),
+    "many classes": lambda rng: Case(*clusters(rng, 27, 2, classes=12, spread=1.0), 12),
+    "handwritten digits": lambda rng: Case(*ten_digits(rng, each=3), 10),
+}
+
+
+def labelled(rng: np.random.Generator, y: list[int], d: int, k: int) -> Case:
+    """Random points with these labels."""
+    return Case(with_bias(rng.normal(size=(len(y), d - 1))), np.array(y), k)
+
+
+def ordinary(rng: np.random.Generator) -> Case:
+    return labelled(rng, [2, 0, 1, 3, 2, 0], d=3, k=4)
+
+
+def absent_classes(rng: np.random.Generator) -> list[Case]:
+    """Without a middle class, the first, the last, and all but the first."""
+    labels = [[3, 0, 1, 3, 0, 0], [1, 3, 2, 2, 1, 1], [2, 0, 1, 1, 0, 0], [0, 0, 0, 0, 0, 0]]
+    return [labelled(rng, y, d=3, k=4) for y in labels]
+
+
+def odd_shapes(rng: np.random.Generator) -> list[Case]:
+    """Square in every way, wide, a single point, and a single feature."""
+    return [
+        labelled(rng, [1, 2, 0], d=3, k=3),
+        labelled(rng, [1, 0], d=6, k=2),
+        labelled(rng, [2], d=4, k=3),
+        labelled(rng, [0, 2, 1, 2, 2], d=2, k=3),
+    ]
+
+
+def converging(rng: np.random.Generator) -> Case:
+    """Every point is there under every label, so the minimum is near and descent reaches it."""
+    points = np.array([-1.2, 0.1, 1.1]) + rng.uniform(-0.05, 0.05, 3)
+    rows, y = [0, 0, 0, 0, 1, 1, 1, 2, 2, 2, 2, 2], [0, 0, 1, 2, 0, 1, 2, 0, 1, 1, 2, 1]
+    return Case(with_bias(points[rows, None]), np.array(y), 3)
+
+
+def scored(rng: np.random.Generator, scores: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
+    """Random `W` and well-conditioned `X` with these scores."""
+    scores = np.asarray(scores, dtype=float)
+    shape = len(scores), len(scores) + 1
+    X = with_bias(2 * np.eye(*shape) + rng.uniform(-0.2, 0.2, shape))
+    return np.linalg.pinv(X) @ scores, X
+
+
+def spread_rows(rng: np.random.Generator, n: int, k: int) -> np.ndarray:
+    """Scores between -2 and 2 that stay apart, in another order in each row."""
+    rows = [np.roll(np.linspace(-1.5, 1.5, k), row) for row in range(n)]
+    return np.array(rows) * np.linspace(1, 0.5, n)[:, None] + rng.uniform(-0.1, 0.1, (n, k))
