@@ -64,7 +64,7 @@ def cross_entropy__softmax_twice(W: Array, X: Array, y: Array) -> float:
 
 
 def cross_entropy__binary_terms(W: Array, X: Array, y: Array) -> float:
-    """The other classes add terms of their own, as in a two-class loss: only the true one counts."""
+    """The other classes add terms, as in a two-class loss: only the true class counts."""
     return -np.log(1 - np.abs(_errors(W, X, y)) + 1e-15).sum() / len(y)
 
 
