@@ -8,7 +8,7 @@ from grader.files import file_stem
 from grader.reports.markup import asset, render
 from grader.reports.summary import ClassSummary
 
-ROWS_AT_FIRST = 100
+ROWS_AT_FIRST = 50
 
 
 def dashboard_html(summary: ClassSummary) -> str:

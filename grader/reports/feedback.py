@@ -78,8 +78,8 @@ class PartFeedback(Struct, kw_only=True):
         if self.state in ("missing", "unjudged"):
             return first.diagnosis or first.message or f"{STATES[self.state]}."
         alike = sum(len(group) for group in self.failures if group[0].status == first.status)
-        checks = count(self.check_count, "check")
-        return f"It {_SYMPTOMS[first.status]} in {alike} of {checks}."
+        often = f"{alike} of {count(self.check_count, 'check')}{', such as' if alike > 1 else ':'}"
+        return f'It {_SYMPTOMS[first.status]} in {often} "{first.title}"'
 
     @property
     def remarks(self) -> list[str]:

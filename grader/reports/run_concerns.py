@@ -25,6 +25,6 @@ def run_concerns(run: RunFolder, info: RunInfo, graded: set[str]) -> list[Concer
     for entry in manifest.unused:
         unused[entry.reason, entry.needs_attention].append(entry.path)
     return concerns + [
-        Concern(f"Not graded: {reason}" if doubtful else reason, paths, routine=not doubtful)
+        Concern(f"Not graded: {reason.rstrip('.')}.", paths, routine=not doubtful)
         for (reason, doubtful), paths in unused.items()
     ]

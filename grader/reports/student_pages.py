@@ -28,6 +28,9 @@ class StudentPages:
     def __init__(self, run: RunFolder, settings: Settings) -> None:
         self._run, self._settings = run, settings
         self._names: set[str] = set()
+        self._folders = [run.report_file("any").parent, run.staff_view_file("any").parent]
+        for folder in self._folders:
+            folder.mkdir(exist_ok=True)  # staff may have moved it away to hand it back
         design = sorted([*TEMPLATES.parent.glob("*.py"), *TEMPLATES.glob("*.*")])
         self._common_inputs = hashlib.sha256(
             msgspec.msgpack.encode([settings, *map(Path.read_bytes, design)])
@@ -70,7 +73,7 @@ class StudentPages:
 
     def remove_others(self) -> None:
         """Remove the pages of students who have left the run, lest they be handed back."""
-        for folder in (self._run.report_file("x").parent, self._run.staff_view_file("x").parent):
+        for folder in self._folders:
             others = [page for page in folder.glob("*.html") if page.name not in self._names]
             # Some file systems list a name in another case or form than it was written in.
             current = {(folder / name).stat().st_ino for name in self._names} if others else ()

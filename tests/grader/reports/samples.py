@@ -1,8 +1,10 @@
 """Results and run folders of a small assignment, made without grading anything."""
 
+import io
 import zipfile
 
 import msgspec
+from rich.console import Console
 
 from grader.assignment import Settings
 from grader.handins import Handin, Manifest
@@ -14,6 +16,7 @@ MARKUP = '<script>window.ran=1</script><img src=x onerror="window.ran=1">[red]&a
 HALF = "Exactly half the gradient: the factor 2 is missing."
 SOURCE = "import numpy as np\n\ndef gradient(w):\n    return w[9] < 1\n"
 SVG = '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 40 30"><circle r="9"/></svg>'
+LATE = {"deadline": "2026-09-14 23:59", "timezone": "UTC", "penalty_per_day": "10%"}
 PARTS = {
     "loss": {"points": 20},
     "gradient": {"points": 30},
@@ -108,3 +111,9 @@ def write_zip(path, files):
         for name, content in files.items():
             packed.writestr(name, content)
     return path
+
+
+def printed(print_function, *arguments, width=200):
+    console = Console(file=io.StringIO(), width=width, color_system=None)
+    print_function(*arguments, console)
+    return console.file.getvalue()

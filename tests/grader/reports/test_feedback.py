@@ -1,0 +1,79 @@
+import pytest
+
+from grader.reports.feedback import (
+    fix_first,
+    linked_feedback,
+    next_step,
+    part_feedback,
+    self_check_caveat,
+)
+from tests.grader.reports.samples import HALF, PARTS, result, settings
+
+
+def linked(**statuses):
+    return linked_feedback(result(**statuses), settings())
+
+
+@pytest.mark.parametrize(
+    ("status", "state", "score"),
+    [
+        ("passed", "passed", 20),
+        ("timeout", "failed", 0),
+        ("missing", "missing", 0),
+        ("grader_error", "unjudged", None),
+    ],
+)
+def test_a_parts_state_follows_its_checks(status, state, score):
+    part = linked(loss=status)[0]
+    assert (part.state, part.score) == (state, score)
+
+
+def test_a_deduction_is_something_to_fix_though_every_check_passed():
+    deducted = result()
+    deducted.parts[0].score, deducted.parts[0].notes = 18, ["It changes `X`."]
+    [part] = fix_first(part_feedback(deducted))
+    assert (part.name, part.state, part.advice) == ("loss", "partial", "It changes `X`.")
+
+
+def test_helpers_come_before_their_callers_and_otherwise_the_dearest_first():
+    def order(**statuses):
+        return [part.name for part in fix_first(linked(**statuses))]
+
+    assert order(loss="failed", descend="failed") == ["descend", "loss"]
+    assert order(gradient="failed", descend="missing") == ["gradient", "descend"]
+
+
+def test_advice_is_the_diagnosis_or_else_the_facts():
+    assert linked(loss="failed", diagnosis=HALF)[0].advice == HALF
+    assert linked(loss="timeout")[0].advice == (
+        'It runs out of time in 2 of 2 checks, such as "Works on small data."'
+    )
+
+
+def test_follow_through_is_told_once():
+    helped = result()
+    helped.parts[2].stand_ins = ["gradient"]
+    assert part_feedback(helped)[2].remarks == [
+        "Judged with a correct `gradient` in place of yours."
+    ]
+    helped.parts[2].notes = ["A correct `gradient` stood in."]
+    assert part_feedback(helped)[2].remarks == ["A correct `gradient` stood in."]
+
+
+def test_the_next_step_is_begun_work_and_then_the_handouts_order():
+    assert next_step(linked()) == ""
+    assert next_step(linked(loss="failed", descend="missing")) == "Fix `loss` first."
+    assert next_step(linked(loss="missing", descend="missing")) == "Write `loss` next."
+
+
+def test_the_caveat_counts_the_hidden_points_of_the_parts_asked_for():
+    assert "other 80 of 100 points" in self_check_caveat(result(public_only=True), settings())
+    one_part = result(public_only=True, parts=["gradient"])
+    assert "other 24 of 30 points" in self_check_caveat(one_part, settings())
+
+
+def test_the_caveat_keeps_manual_points_apart():
+    with_essay = settings({**PARTS, "essay": {"points": 15, "manual": True}})
+    caveat = self_check_caveat(result(public_only=True), with_essay)
+    assert "80 of 100 points" in caveat
+    assert "a further 15 by hand" in caveat
