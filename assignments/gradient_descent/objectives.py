@@ -18,13 +18,13 @@ class Bowl:
         d: int = 4,
         bend: float = 0.8,
         scale: float = 1,
-        distance: float = 1,
+        size: float = 1,
     ) -> None:
         mixing = rng.normal(size=(d, d))
         self.curvature = np.eye(d) + 2 * (mixing @ mixing.T) / np.sum(mixing**2)
         self.bend, self.scale = bend, scale
-        self.start = weights(rng, d)
-        self.centre = self.start + distance * weights(rng, d)
+        self.start = size * weights(rng, d)
+        self.centre = self.start + size * weights(rng, d)
 
     def gradient(self, w: np.ndarray) -> np.ndarray:
         offset = w - self.centre

@@ -92,32 +92,35 @@ def assert_path(
 def _name_bookkeeping(
     path: np.ndarray, expected: np.ndarray, row: int, grad: Watched
 ) -> str | None:
-    if len(path) > 2 and np.all(path[1:] == path[-1]) and not is_close(path[1], expected[0]):
+    moving = len(path) > 2 and not is_close(expected[1], expected[-1])
+    if moving and np.all(path[1:] == path[-1]) and not is_close(path[1], expected[0]):
         return (
             "Every row after the start is the same: the rows may share one array in memory, or "
             "the new iterate is never carried on."
         )
-    if len(path) > 1 and np.array_equal(path, np.round(path)) and row < 2 and path[1:].any():
+    if row == 0 and path.any() and np.array_equal(path, np.trunc(path)) and len(path) > 2:
         return "The path holds only whole numbers: an array may have an integer type."
-    if len(path) > 2 and is_close(path[:-1], expected[1:]):
+    if moving and is_close(path[:-1], expected[1:]):
         return "Every row holds the next row's iterate: the start is missing or overwritten."
-    if len(path) > 2 and is_close(path[1:], expected[:-1]):
+    if moving and is_close(path[1:], expected[:-1]):
         return "The start is stored twice and the last iterate never: every row comes a step late."
     if row == 0:
         return "The first row of the path is not the given `w0`."
     if not grad.saw(path[row - 1]):
         return "A step does not use the gradient at the current iterate: `grad` never got that `w`."
-    if np.array_equal(path[row], path[row - 1]):
-        return "A step is not taken: the iterate stands still where it should move."
     return None
 
 
 def _name_step(step: np.ndarray, right_step: np.ndarray, row: int, hints: Hints) -> str:
     size, right_size = np.linalg.norm(step), np.linalg.norm(right_step)
-    if size * right_size == 0:
+    if size == 0:
+        return "A step is not taken: the iterate stands still where it should move."
+    if size == np.inf:
+        return "An iterate is infinite: look for a division by zero."
+    if right_size == 0:
         return "The iterate moves where it should stand still."
     if is_close(step / size, -right_step / right_size, rtol=1e-4):
         return "A step goes the opposite way, uphill: check the sign of the update."
-    if is_close(step / size, right_step / right_size, rtol=1e-5):
+    if is_close(step / size, right_step / right_size, rtol=3e-7):
         return hints.first_length if row == 1 else hints.later_length
     return hints.first_direction if row == 1 else hints.later_direction

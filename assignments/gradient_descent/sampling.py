@@ -2,7 +2,7 @@
 
 The handout allows independent draws, with or without replacement, and shuffled epochs. Each
 statistical test states the most often that it rejects any of them. Over all the checks that
-call them, these chances add up to less than 3e-7.
+call them, these chances add up to less than 1e-7.
 """
 
 from collections.abc import Callable

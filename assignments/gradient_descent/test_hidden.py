@@ -29,8 +29,8 @@ both_stochastic_parts = pytest.mark.parametrize(
         pytest.param("averaged_sgd", marks=part("averaged_sgd")),
     ],
 )
-# A flat function exposes a stop at a small gradient, and a steep one exposes clipping.
-FLAT, STEEP = 1e-12, 1e7
+# Flat functions and tiny iterates expose a stop at a tolerance; steep functions expose clipping.
+FLAT, TINY, STEEP = 1e-12, 1e-8, 1e7
 
 
 def compare_differences(student, reference, rng, d, h, scale=1):
@@ -97,8 +97,8 @@ def compare_descent(student, reference, bowl, lr, steps):
     [
         pytest.param({}, 0.15, 8, id="non-quadratic"),
         pytest.param({"d": 2, "bend": 0}, 0.45, 70, id="past-convergence"),
-        pytest.param({"scale": FLAT}, 0.2, 6, id="flat"),
-        pytest.param({"scale": STEEP, "distance": 100}, 0.2, 6, id="steep"),
+        pytest.param({"scale": FLAT, "size": TINY}, 0.2, 6, id="flat"),
+        pytest.param({"scale": STEEP, "size": 100}, 0.2, 6, id="steep"),
     ],
 )
 def test_descent(student, reference, rng, shape, lr, steps):
@@ -125,9 +125,9 @@ def compare_newton(student, reference, bowl, steps):
     ("shape", "steps"),
     [
         pytest.param({}, 3, id="non-quadratic"),
-        pytest.param({"d": 3, "bend": 0, "distance": 100}, 3, id="distant-quadratic"),
+        pytest.param({"d": 3, "bend": 0, "size": 100}, 3, id="distant-quadratic"),
         pytest.param({"d": 2}, 14, id="past-convergence"),
-        pytest.param({"d": 5, "scale": 1e-5}, 3, id="flat"),
+        pytest.param({"d": 5, "scale": 1e-5, "size": TINY}, 3, id="flat"),
     ],
 )
 def test_newton(student, reference, rng, shape, steps):
@@ -168,13 +168,15 @@ def test_coverage(student, rng, name):
 @both_stochastic_parts
 def test_fresh_batches(student, rng, name):
     """Draws a new random batch at each step, or shuffles each epoch anew."""
-    certify_fresh(draw_batches(getattr(student, name), rng, FRESH_N, FRESH_SIZE, FRESH_STEPS))
+    batches = draw_batches(getattr(student, name), rng, FRESH_N, FRESH_SIZE, FRESH_STEPS)
+    certify_fresh(batches)
+    certify_uniform(batches, FRESH_N)
 
 
-@part("sgd", weight=2)
-def test_uniform_batches(student, rng):
+@both_stochastic_parts
+def test_uniform_batches(student, rng, name):
     """Draws all samples equally often."""
-    batches = draw_batches(student.sgd, rng, 16, 16, 200)
+    batches = draw_batches(getattr(student, name), rng, 16, 16, 200)
     certify_coverage(batches, 16)
     certify_uniform(batches, 16)
 
@@ -208,8 +210,8 @@ def compare_momentum(student, reference, bowl, lr, beta, steps):
     [
         pytest.param({}, 0.4, 0.9, 12, id="non-quadratic"),
         pytest.param({"d": 2, "bend": 0}, 0.45, 0.3, 60, id="past-convergence"),
-        pytest.param({"scale": FLAT}, 0.3, 0.7, 6, id="flat"),
-        pytest.param({"scale": STEEP, "distance": 100}, 0.2, 0.0, 5, id="steep-with-beta-0"),
+        pytest.param({"scale": FLAT, "size": TINY}, 0.3, 0.7, 6, id="flat"),
+        pytest.param({"scale": STEEP, "size": 100}, 0.2, 0.0, 5, id="steep-with-beta-0"),
     ],
 )
 def test_momentum(student, reference, rng, shape, lr, beta, steps):

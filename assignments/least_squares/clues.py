@@ -15,6 +15,7 @@ def scale_clues(got: np.ndarray, expected: Any, X: np.ndarray) -> Clues:
     """A mean over the samples that is divided by the wrong count."""
     n, d = X.shape
     for factor, sentence in (
+        (-1, "The result has the opposite sign."),
         (1 / 2, "The result is half the right one: a factor 2 is lost, or a half is extra."),
         (2, "The result is twice the right one: a half is lost, or a factor 2 is extra."),
         (n, "The result is summed over the samples, not averaged."),
@@ -32,15 +33,17 @@ def scale_clues(got: np.ndarray, expected: Any, X: np.ndarray) -> Clues:
 
 
 def band_clues(
-    part: Callable[..., Any], right: Callable[..., Any], w: Any, X: Any, y: Any, mu: float
+    got: np.ndarray, part: Callable[..., Any], right: Callable[..., Any], *arguments: Any
 ) -> Clues:
     """Try a Huber part on each kind of residual alone, to find which it gets wrong."""
+    w, X, y, mu = arguments
+    for factor, sentence in ((mu, "large"), (1 / mu, "small")):
+        scaled = factor * right(*arguments)
+        yield is_close(got, scaled, atol=0), f"The whole result is `mu` times too {sentence}."
 
     def wrong(rows: np.ndarray) -> bool:
-        if rows.sum() < 2:
-            return False
-        got = as_array(part(w.copy(), X[rows], y[rows], mu), "the result")
-        return not is_close(got.ravel(), np.ravel(right(w, X[rows], y[rows], mu)))
+        alone = as_array(part(w.copy(), X[rows], y[rows], mu), "the result")
+        return not is_close(alone.ravel(), np.ravel(right(w, X[rows], y[rows], mu)))
 
     r = (X @ w - y) / mu
     inside, above, below = np.abs(r) < 1, r > 1, r < -1
@@ -76,7 +79,8 @@ def band_clues(
 
 def ridge_clues(w: np.ndarray, expected: Any, X: np.ndarray, y: np.ndarray, lam: float) -> Clues:
     """At a ridge fit the data pull on each weight by `lam` times that weight."""
-    if not w.all():
+    # Where many weights fit best, a penalty of the wrong form can look like none at all.
+    if not w.all() or np.linalg.matrix_rank(X) < len(w):
         return
     felt, n = X.T @ (y - X @ w) / (lam * w), len(X)
     for factor, sentence in (

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from grader.checks import Mismatch, as_matrix, as_vector, fail, is_close, require
+from grader.checks import Mismatch, as_vector, fail, is_close, require
 from grader.checks.numeric import as_array
 
 ROUNDING = 40 * np.finfo(float).eps  # what inverting a matrix loses, for each unit of condition
@@ -22,7 +22,12 @@ def read_weights(value: Any, X: np.ndarray, targets: tuple[int, ...] = ()) -> np
         f"the result should hold {d} weights, but holds {w.size}",
         "There is one weight too many: `X` already holds its bias column.",
     )
-    w = as_matrix(w, (d, *targets)) if targets else as_vector(w, d)
+    require(
+        not targets or w.shape == (d, *targets),
+        f"the result should have shape {(d, *targets)}, but has shape {w.shape}",
+        "For `y` of shape `(n, k)`, the result does not have shape `(d, k)`.",
+    )
+    w = w if targets else as_vector(w, d)
     require(np.isfinite(w).all(), f"the weights are {w}", "The weights overflow to infinity.")
     return w
 
@@ -66,8 +71,11 @@ def assert_robust(value: Any, X: np.ndarray, y: np.ndarray, least: float, ordina
         return
     message = f"the mean absolute error is {error:.5g}, over 2% above the least, {least:.5g}"
     if is_close(error, ordinary):
-        fail(message, "The result is the ordinary least-squares fit, not the least absolute error.")
-    if error <= 1.25 * least:
+        sentence = (
+            "The result is the ordinary least-squares fit: the squared error is minimised, or a "
+            "Huber loss whose band holds every residual."
+        )
+    elif error <= 1.25 * least:
         sentence = (
             "The absolute error is near the least possible, but not within 2%: the method stops "
             "too soon, ends on large steps, or minimises another loss, such as a smoothed one."

@@ -65,7 +65,7 @@ def compare_formula(student, reference, name, w, X, y, *mu):
     atol = 1e-12 * size * (np.abs(X).max() if np.ndim(expected) else size)
 
     def clues(got):
-        bands = band_clues(solution, right, w, X, y, *mu) if mu else ()
+        bands = band_clues(got, solution, right, w, X, y, *mu) if mu else ()
         return chain(scale_clues(got, expected, X), bands)
 
     value = solution(w.copy(), X.copy(), y.copy(), *mu)
@@ -130,6 +130,13 @@ def test_fit_several_targets(student, reference, rng):
 def test_fit_without_inverse(student, reference, rng, kind):
     """Finds a best fit when the columns are dependent, or outnumber the rows."""
     certify_fit(student, reference, *kind(rng))
+
+
+@part("least_squares")
+def test_fit_several_targets_without_inverse(student, reference, rng):
+    """Fits each column of a 2-D `y` when the columns of `X` are dependent."""
+    X, y = regression.collinear(rng)
+    certify_fit(student, reference, X, y[:, None] + rng.normal(size=(len(y), 2)))
 
 
 @part("least_squares")
