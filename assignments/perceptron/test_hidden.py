@@ -235,8 +235,8 @@ def test_decayed_limits(student, rng):
 @pytest.mark.part("decayed_perceptron", weight=1.5)
 def test_decayed_stopping(student, rng):
     """Stops at the right moment with scores at or near 0, and with a class of one point."""
-    # Steps of 420 / t are whole numbers up to t = 7, so rounding touches none of the ties.
-    check_decayed(student, rng, 420.0, cases.ORTHOGONAL)
+    # The first two steps are whole numbers, so rounding cannot touch the ties that they leave.
+    check_decayed(student, rng, 2.0, cases.ORTHOGONAL)
     check_decayed(student, rng, 5e-6, cases.ONE_POINT)
     check_decayed(student, rng, 0.8, *cases.LONE_POINTS)
 
@@ -257,8 +257,10 @@ def test_pocket_not_separable(student, rng, kind):
 
 @pytest.mark.part("pocket", weight=1.5)
 def test_pocket_limits(student, rng):
-    """Keeps a best row of a short run, in one call after another."""
-    check_pocket(student, rng, cases.FAN, cases.SQUARE, *cut_short("overlap", 7, 0, 2))
+    """Keeps a best row of short and long runs, in one call after another."""
+    check_pocket(
+        student, rng, cases.FAN, cases.SQUARE, *cut_short("overlap", 7, 0, 2), cases.ENDLESS
+    )
 
 
 @pytest.mark.part("pocket", weight=1.5)
@@ -289,6 +291,6 @@ def test_bound(student, reference, rng):
 @pytest.mark.part("mistake_bound", weight=2)
 def test_bound_edges(student, reference, rng):
     """Computes the bound for a thin margin, square data, one feature and one point."""
-    check_bound(student, reference, rng, [0.001, 1.0, 2.0], [1, -1, 1], d=3)
+    check_bound(student, reference, rng, [0.004, 1.0, 2.0], [1, -1, 1], d=3)
     check_bound(student, reference, rng, [1.5, 0.7, 3.0, 0.2], [-1, 1, 1, -1], d=2)
     check_bound(student, reference, rng, [2.0], [-1], d=5)

@@ -32,10 +32,14 @@ def assert_explained(
         got = as_array(result, "the result")
         if got.squeeze().shape == np.squeeze(expected).shape and np.isfinite(got).all():
             got = got.reshape(np.shape(expected))
-            for holds, sentence in () if is_close(got, expected, atol=atol) else clues(got):
-                if holds:
-                    raise Mismatch(str(mismatch), sentence) from None
+            if not is_close(got, expected, atol=atol) and (sentence := _first_true(clues(got))):
+                raise Mismatch(str(mismatch), sentence) from None
         raise Mismatch(str(mismatch), mismatch.diagnosis or otherwise, generic=True) from None
+
+
+def _first_true(clues: Clues) -> str | None:
+    with np.errstate(all="ignore"):  # a clue may divide by a wrong answer
+        return next((sentence for holds, sentence in clues if holds), None)
 
 
 @contextmanager

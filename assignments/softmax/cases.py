@@ -27,7 +27,7 @@ class Case(NamedTuple):
 
 KINDS: dict[str, Callable[[np.random.Generator], Case]] = {
     "separable clusters": lambda rng: Case(*clusters(rng, 22, 2, classes=4, spread=0.6), 4),
-    "overlapping clusters": lambda rng: Case(*clusters(rng, 26, 4, classes=3, spread=2.0), 3),
+    "overlapping clusters": lambda rng: Case(*clusters(rng, 70, 4, classes=3, spread=2.0), 3),
     "two classes": lambda rng: Case(*clusters(rng, 17, 3, classes=2, spread=1.6), 2),
     "many classes": lambda rng: Case(*clusters(rng, 27, 2, classes=12, spread=1.0), 12),
     "handwritten digits": lambda rng: Case(*ten_digits(rng, each=3), 10),
@@ -41,6 +41,11 @@ def labelled(rng: np.random.Generator, y: list[int], d: int, k: int) -> Case:
 
 def ordinary(rng: np.random.Generator) -> Case:
     return labelled(rng, [2, 0, 1, 3, 2, 0], d=3, k=4)
+
+
+def large_features(rng: np.random.Generator) -> Case:
+    case = ordinary(rng)
+    return case._replace(X=case.X * [1, 40, 40])
 
 
 def absent_classes(rng: np.random.Generator) -> list[Case]:

@@ -17,11 +17,16 @@ def about_probabilities(got: np.ndarray, right: np.ndarray) -> Clues:
         np.abs(got - right).max() < 0.006,
         "The probabilities are slightly off: look for rounding, or a guard that is too large.",
     )
-    yield not is_close(got.sum(axis=1), np.ones(len(got))), "The rows do not sum to 1."
+    # Relative to a row's first entry, so that these hold whether or not the rows sum to 1.
+    odds, right_odds, ones = got / got[:, :1], right / right[:, :1], np.ones(got.shape)
+    factors = odds / right_odds
+    yield is_close(odds * right_odds, ones), "The exponent has the wrong sign."
     yield (
-        is_close(got * right / (got * right)[:, :1], np.ones(got.shape)),
-        ("Higher scores get lower probabilities: the exponent has the wrong sign."),
+        is_close(factors / factors[0], ones) and not is_close(factors, ones),
+        "Each column is off by a factor of its own: a maximum or a sum is taken, or broadcast, "
+        "along the wrong axis.",
     )
+    yield not is_close(got.sum(axis=1), ones[:, 0]), "The rows do not sum to 1."
 
 
 def about_loss(got: np.ndarray, right: float, n: int, k: int) -> Clues:
@@ -45,6 +50,9 @@ def about_loss(got: np.ndarray, right: float, n: int, k: int) -> Clues:
 def about_gradient(got: np.ndarray, right: np.ndarray, W: np.ndarray, n: int) -> Clues:
     extra = got - right
     yield is_close(got, n * right), "The gradients of the points are summed, not averaged."
+    for count, name in zip(W.shape, ("columns of `X`", "classes"), strict=True):
+        yield is_close(got * count, n * right), f"The sum is divided by the number of {name}."
+    yield is_close(got * (n - 1), n * right), "The sum is divided by `n - 1`, not by `n`."
     yield (
         is_close(extra, W * np.vdot(extra, W) / np.vdot(W, W)),
         "A multiple of `W` is added to the gradient: this loss has no penalty.",

@@ -13,7 +13,7 @@ import pytest
 from cases import KINDS
 
 from assignments.shared.classification_checks import assert_explained, blamed_on
-from grader.checks import as_vector, require
+from grader.checks import as_vector, assert_close, require
 
 ABSENT = "The result is wrong when a class is absent from `y`: `y` does not tell you `k`."
 ODD_SHAPE = "The result is wrong for some shapes, such as a single point or square data."
@@ -32,7 +32,7 @@ def check_softmax(student, reference, Z):
 @pytest.mark.part("softmax", weight=6)
 def test_softmax(student, reference, rng):
     """Normalises each row of tall, wide and square scores."""
-    for n, k in [(7, 4), (3, 10), (5, 5), (6, 2)]:
+    for n, k in [(5, 5), (7, 4), (3, 10), (6, 2)]:
         check_softmax(student, reference, cases.spread_rows(rng, n, k))
 
 
@@ -170,12 +170,12 @@ def test_gradient_shapes(gradient_on, rng):
 @pytest.mark.part("cross_entropy_gradient", weight=2)
 def test_gradient_large(student, reference, gradient_on, rng):
     """Gives the gradient for large scores and for large features."""
-    gradient_on(case := cases.ordinary(rng))
+    gradient_on(cases.ordinary(rng))
     with blamed_on(LARGE):
         W, X = cases.scored(rng, cases.spread_rows(rng, 4, 3) + 95)
         check_gradient(student, reference, W, X, np.array([1, 0, 2, 1]))
     with blamed_on("The gradient is wrong when it is large: look for clipping."):
-        gradient_on(case._replace(X=case.X * [1, 40, 40]))
+        gradient_on(cases.large_features(rng))
 
 
 @pytest.mark.part("fit_softmax", weight=1.8)
@@ -189,21 +189,23 @@ def test_fit(fit_on, rng, kind):
 def test_fit_first_steps(student, fit_on, rng):
     """Takes no step, one step and two steps, in one call after another."""
     case = cases.ordinary(rng)
-    fit_on(case)
-    with blamed_on("With `steps = 0` the result is not a `(d, k)` array of zeros."):
-        fit_on(case, steps=0)
-    with blamed_on("The result is wrong for a short run, or when the function is called again."):
-        fit_on(case, steps=1)
+    diagnosis = "With `steps = 0` the weights are not all zero: check the start and the loop."
+    zeros = np.zeros((case.X.shape[1], case.k))
+    assert_close(student.fit_softmax(*case, 0.5, 0), zeros, diagnosis=diagnosis)
+    fit_on(case, steps=1)
+    with blamed_on("The first step is right, but not the second: every step should be alike."):
         fit_on(case, steps=2)
 
 
 @pytest.mark.part("fit_softmax", weight=2.5)
 def test_fit_special_data(fit_on, rng):
-    """Fits data where some classes have no points, and data of unusual shapes."""
+    """Fits data with absent classes, unusual shapes and large features."""
     check_special(fit_on, rng, cases.absent_classes(rng), ABSENT)
     with blamed_on(ODD_SHAPE):
         for case in cases.odd_shapes(rng):
             fit_on(case, steps=2)
+    with blamed_on("The result is wrong when the gradient is large: look for clipping."):
+        fit_on(cases.large_features(rng))
 
 
 @pytest.mark.part("fit_softmax", weight=2)

@@ -63,6 +63,26 @@ def cross_entropy__softmax_twice(W: Array, X: Array, y: Array) -> float:
     return -np.log(_own(reference.softmax(_probabilities(W, X)), y)).mean()
 
 
+def cross_entropy__no_logarithm(W: Array, X: Array, y: Array) -> float:
+    """The logarithm is missing: the probabilities themselves are averaged."""
+    return -_own(_probabilities(W, X), y).mean()
+
+
+def cross_entropy__raw_scores(W: Array, X: Array, y: Array) -> float:
+    """The true classes' scores are used as they are, without being normalised."""
+    return -_own(X @ W, y).mean()
+
+
+def cross_entropy__all_classes(W: Array, X: Array, y: Array) -> float:
+    """The labels are ignored: the loss averages over every class."""
+    return -np.log(_probabilities(W, X)).mean()
+
+
+def cross_entropy__normalised_over_points(W: Array, X: Array, y: Array) -> float:
+    """The probabilities are normalised over the points, not over the classes."""
+    return -np.log(_own(reference.softmax(W.T @ X.T).T, y)).mean()
+
+
 def cross_entropy__binary_terms(W: Array, X: Array, y: Array) -> float:
     """The other classes add terms, as in a two-class loss: only the true class counts."""
     return -np.log(1 - np.abs(_errors(W, X, y)) + 1e-15).sum() / len(y)
@@ -106,6 +126,17 @@ def cross_entropy_gradient__raw_labels(W: Array, X: Array, y: Array) -> Array:
 def cross_entropy_gradient__raw_scores(W: Array, X: Array, y: Array) -> Array:
     """The gradient uses the scores where it should use the probabilities."""
     return X.T @ (X @ W - np.eye(W.shape[1])[y]) / len(y)
+
+
+def cross_entropy_gradient__hard_predictions(W: Array, X: Array, y: Array) -> Array:
+    """The gradient uses the predicted class where it should use the probabilities."""
+    classes = np.eye(W.shape[1])
+    return X.T @ (classes[reference.predict(W, X)] - classes[y]) / len(y)
+
+
+def cross_entropy_gradient__over_classes_too(W: Array, X: Array, y: Array) -> Array:
+    """The gradient is divided by the number of classes as well as of points."""
+    return reference.cross_entropy_gradient(W, X, y) / W.shape[1]
 
 
 def cross_entropy_gradient__own_class_only(W: Array, X: Array, y: Array) -> Array:
