@@ -28,6 +28,8 @@ class Handin(Struct, kw_only=True):
     attempts: int = 1  # ...of how many
     sources: list[str] = []  # the download's entries that make up this attempt
     notes: list[str] = []  # for staff
+    submission: str = ""  # the digest of its packed files
+    problem: str | None = None  # why those cannot be graded
 
 
 class Unused(Struct):

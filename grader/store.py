@@ -48,6 +48,7 @@ class RunFolder:
         self.adjustments_file = path / "adjustments.csv"
         self.roster_file = path / "roster.csv"
         self.dashboard_file = path / "index.html"
+        self.submissions_folder = path / "submissions"
         self._manifest_file = path / "manifest.json"
 
     @classmethod
@@ -87,6 +88,9 @@ class RunFolder:
 
     def save_info(self, info: RunInfo) -> None:
         _save(self.info_file, info)
+        self.make_subfolders()
+
+    def make_subfolders(self) -> None:
         for name in _SUBFOLDERS:
             (self.path / name).mkdir(exist_ok=True)
 
@@ -118,7 +122,7 @@ class RunFolder:
 
     def submission_file(self, digest: str) -> Path:
         """The zip of exactly what was graded, by `Result.provenance.submission`."""
-        return self.path / "submissions" / f"{digest}.zip"
+        return self.submissions_folder / f"{digest}.zip"
 
     def pictures_file(self, student: str) -> Path:
         return self._file("pictures", student, ".json")

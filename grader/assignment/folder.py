@@ -33,6 +33,10 @@ class Assignment:
         """Whether this is the students' copy, which has no reference and no hidden checks."""
         return self.settings.reference is None
 
+    @property
+    def has_pictures(self) -> bool:
+        return (self.folder / "pictures.py").is_file() or (self.folder / "pictures").is_dir()
+
     def reference_file(self) -> Path:
         """Where the reference's source lies. Finding it runs none of it."""
         reference = self.settings.reference
@@ -45,6 +49,14 @@ class Assignment:
         if not path.is_file():
             raise InputError(f"{self.folder / SETTINGS_FILE}: `reference`: {reference} not found")
         return path.resolve()
+
+    def secret_paths(self) -> list[Path]:
+        """Where the answers lie."""
+        if self.released:
+            return [self.folder]
+        home = (reference := self.reference_file()).parent
+        is_among_libraries = home.name.endswith("-packages")
+        return [self.folder, *([reference, home / "__pycache__"] if is_among_libraries else [home])]
 
 
 def _find_module(dotted_name: str, search_path: list[str]) -> Path:

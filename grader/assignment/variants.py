@@ -18,6 +18,14 @@ class Variant(Struct, frozen=True):
     sentence: str  # the docstring's first paragraph
 
 
+class StaffCode(Struct, frozen=True):
+    """The reference, or a variation of it, to be judged as if a student had written it."""
+
+    folder: str
+    variant: Variant | None = None  # in place of its part
+    source: str | None = None  # in place of the reference's own
+
+
 def find_variants(assignment: Assignment, kind: Kind) -> list[Variant]:
     """Those of `<kind>.py` and `<kind>/*.py`. A whole solution may use the parts' plain names."""
     folder = assignment.folder

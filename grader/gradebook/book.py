@@ -23,12 +23,14 @@ class Gradebook:
         """None if grading has not reached this hand-in."""
         if (result := self.run.result(student)) is None:
             return None
+        handin, graded = self.people.handins[student], result.provenance
         grade = final_grade(
-            self.people.handins[student],
+            handin,
             result,
             self.info.settings,
             self._decisions(student),
-            outdated=result.provenance.assignment not in ("", self.info.assignment_hash),
+            outdated=graded.assignment not in ("", self.info.assignment_hash)
+            or handin.submission not in ("", graded.submission),
         )
         grade.attention += self.people.doubts(student)
         return grade

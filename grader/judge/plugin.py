@@ -27,13 +27,18 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 
 def pytest_configure(config: pytest.Config) -> None:
-    config.addinivalue_line("markers", "part(name, weight=1): the part that a check earns points of")
+    config.addinivalue_line(
+        "markers", "part(name, weight=1): the part that a check earns points of"
+    )
     config.stash[SEED] = config.getoption("--check-seed")
     config.stash[_REFERENCES] = {}
 
 
 def pytest_collectstart(collector: pytest.Collector) -> None:
-    if isinstance(collector, pytest.Module) and collector.path.with_name("assignment.yaml").exists():
+    if (
+        isinstance(collector, pytest.Module)
+        and collector.path.with_name("assignment.yaml").exists()
+    ):
         from grader.assignment.modules import enter_folder
 
         enter_folder(collector.path.parent.resolve())

@@ -1,0 +1,74 @@
+"""Grade a class: a folder or zip of submissions, as the LMS gives it.
+
+Run it again on the same RUN to grade only what is new or changed.
+"""
+
+import argparse
+from pathlib import Path
+from typing import get_args
+
+from grader.assignment import load_assignment
+from grader.cli import common
+from grader.grading.class_run import Options, Summary, grade_class
+from grader.handins import Layout
+from grader.reports.terminal import print_summary
+from grader.reports.text import count, one_line
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    common.add_assignment(parser)
+    add("submissions", metavar="SUBMISSIONS", type=Path, help="a folder or zip")
+    add("--out", required=True, type=Path, metavar="RUN", help="a new folder, or an earlier run")
+    common.add_jobs(parser)
+    add(
+        "--seed", type=common.seed, metavar="N", help="for the hidden cases (default: a secret one)"
+    )
+    add("--layout", type=str.lower, choices=get_args(Layout), help="default: recognise it")
+    add("--attempt", choices=("latest", "first"), default="latest", help="default: latest")
+    add("--roster", type=Path, metavar="FILE", help="a class list, to find who handed in nothing")
+    add("--no-pictures", action="store_true", help="do not draw pictures for the reports")
+    add("--force", action="store_true", help="grade everyone again, even if nothing has changed")
+    add("--unconfined", action="store_true", help="grade even where there is no sandbox")
+
+
+def run(args: argparse.Namespace) -> int:
+    options = Options(
+        jobs=args.jobs,
+        seed=args.seed,
+        layout=args.layout,
+        attempt=args.attempt,
+        roster=args.roster,
+        pictures=not args.no_pictures,
+        force=args.force,
+        unconfined=args.unconfined,
+    )
+    assignment = load_assignment(args.assignment)
+    return report(grade_class(assignment, args.submissions, args.out, options, common.progress_bar))
+
+
+def report(summary: Summary) -> int:
+    """Print what happened, and give the exit status."""
+    unchanged = len(summary.of_class.rows) - summary.graded
+    print(
+        f"Graded {count(summary.graded, 'submission')}"
+        + f"; {unchanged} unchanged" * (unchanged > 0)
+        + "."
+    )
+    if summary.kept:
+        print(f"Kept from earlier, though not in this download: {one_line(_some(summary.kept))}")
+    if summary.moves:
+        print(f"\nScores that moved ({len(summary.moves)}):")
+    for move in summary.moves:
+        change = f"{_score(move.before)} -> {_score(move.after)}"
+        print(f"  {one_line(move.student)}: {change}, as {' and '.join(move.reasons)}")
+    print_summary(summary.of_class, common.console())
+    return 3 if summary.of_class.withheld else 0
+
+
+def _some(students: list[str]) -> str:
+    return ", ".join(students[:10]) + (f" and {len(students) - 10} more" if students[10:] else "")
+
+
+def _score(score: float | None) -> str:
+    return "withheld" if score is None else f"{score:g}"

@@ -1,0 +1,1 @@
+"""Grading a class or one submission: what needs doing, and where it runs."""

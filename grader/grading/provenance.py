@@ -1,0 +1,118 @@
+"""Hashes of everything that a score depends on, so that a rerun does only what has changed."""
+
+import hashlib
+import os
+import platform
+import sys
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+
+from grader.assignment import Assignment
+from grader.assignment.folder import INSTALL_ROOT, RECORDING_FILE, SETTINGS_FILE
+from grader.intake.imports import imported_names
+from grader.results import Provenance
+
+_REASONS = {
+    "submission": "the submission changed",
+    "assignment": "the assignment changed",
+    "grader": "the grader changed",
+    "libraries": "the installed libraries changed",
+    "seed": "the seed changed",
+}
+_NO_EFFECT_ON_SCORES = (SETTINGS_FILE, "handout.md", "pictures.py", "demo.py", "__pycache__")
+_MARKS_OF_OTHER_FOLDERS = {"run.json", "pyvenv.cfg", RECORDING_FILE}
+_LARGEST_READ = 50 * 2**20
+
+
+def current_provenance(assignment: Assignment, seed: int, ignore: Collection[Path]) -> Provenance:
+    """All but the submission. `ignore` lists paths in the assignment's folder that are not of it."""
+    engine = INSTALL_ROOT / "grader"
+    return Provenance(
+        assignment=_assignment_hash(assignment, {path.resolve() for path in ignore}),
+        grader=_hash(_contents(engine, sorted(engine.rglob("*.py")))),
+        libraries=_hash([platform.python_version(), installed_libraries()]),
+        seed=_hash([seed]),
+    )
+
+
+def reasons_to_regrade(earlier: Provenance, now: Provenance) -> list[str]:
+    return [
+        why for field, why in _REASONS.items() if getattr(earlier, field) != getattr(now, field)
+    ]
+
+
+def installed_libraries() -> dict[str, str]:
+    """Versions by name, from folder names: reading each library's metadata takes far longer."""
+    found: dict[str, str] = {}
+    for folder in filter(None, sys.path):
+        with suppress(OSError):
+            for entry in Path(folder).glob("*-*.*-info"):
+                name, _, version = entry.stem.partition("-")
+                found.setdefault(name.lower(), version)
+    return dict(sorted(found.items()))
+
+
+def _assignment_hash(assignment: Assignment, ignore: set[Path]) -> str:
+    settings = assignment.settings
+    parts = {name: settings.parts[name] for name in settings.checked_parts}
+    scored = msgspec.structs.replace(settings, late=None, title="", parts=parts)
+    pieces: list[object] = [msgspec.json.encode(scored)]
+    for root in assignment_roots(assignment, ignore):
+        pieces += _contents(root, _files(root, ignore))
+    return _hash(pieces)
+
+
+def assignment_roots(assignment: Assignment, ignore: set[Path]) -> list[Path]:
+    """The folder, the reference, and the course's own modules and packages that they import."""
+    reference = assignment.reference_file()
+    homes = [
+        reference.parent,
+        *map(Path, filter(None, os.getenv("PYTHONPATH", "").split(os.pathsep))),
+    ]
+    roots = [assignment.folder, reference]
+    for root in roots:  # grows as imports are found
+        sources = (path for path in _files(root, ignore) if path.suffix == ".py")
+        names = {name for path in sources for name in imported_names(path.read_text("latin-1"))}
+        for name in sorted(names - {"grader"}):
+            places = [INSTALL_ROOT / name] if name in ("assignments", "reference") else []
+            places += [home / file for home in homes for file in (name, f"{name}.py")]
+            for place in (place.resolve() for place in places if place.exists()):
+                if not any(place.is_relative_to(known) for known in roots):
+                    roots.append(place)
+    return roots
+
+
+def _files(root: Path, ignore: set[Path]) -> Iterator[Path]:
+    if root.is_file():
+        yield root
+    for folder, folders, files in os.walk(root):
+        if Path(folder) != root and _MARKS_OF_OTHER_FOLDERS.intersection(files):
+            folders.clear()
+            continue
+        for names in (folders, files):
+            names[:] = sorted(
+                name
+                for name in names
+                if name[0] != "." and name not in _NO_EFFECT_ON_SCORES
+                if Path(folder, name) not in ignore
+            )
+        yield from (path for name in files if (path := Path(folder, name)).is_file())
+
+
+def _contents(root: Path, files: Iterable[Path]) -> Iterator[object]:
+    for path in files:
+        yield path.relative_to(root).as_posix()
+        status = path.stat()
+        is_huge = status.st_size > _LARGEST_READ
+        yield (
+            (status.st_size, status.st_mtime_ns)
+            if is_huge
+            else hashlib.sha256(path.read_bytes()).digest()
+        )
+
+
+def _hash(pieces: Iterable[object]) -> str:
+    return hashlib.sha256(ascii(list(pieces)).encode()).hexdigest()[:32]

@@ -1,0 +1,82 @@
+"""Naming the likeliest cause of a part's lost points. No name is better than a wrong one."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Iterable
+
+from msgspec import Struct
+
+from grader.judge.outcomes import Outcome, Signature
+
+Outcomes = dict[str, Outcome]  # of one part, by check
+
+
+class Trace(Struct):
+    """How a known mistake fares in the checks of its part."""
+
+    sentence: str
+    outcomes: Outcomes
+
+    @classmethod
+    def of(cls, sentence: str, outcomes: Outcomes) -> "Trace":
+        """Keeps only what is compared, so that a trace can be given to students."""
+        kept = {
+            check: Outcome(
+                status=outcome.status,
+                raised=outcome.raised,
+                outputs=outcome.outputs,
+                diagnosis=_specific(outcome),
+            )
+            for check, outcome in outcomes.items()
+        }
+        return cls(sentence, kept)
+
+
+def is_recognisable(outcomes: Outcomes) -> bool:
+    """Code that only ever crashes or hangs looks the same whatever its fault is."""
+    statuses = {outcome.status for outcome in outcomes.values()}
+    if statuses <= {"passed"} or "missing" in statuses:
+        return False
+    return "passed" in statuses or "failed" in statuses
+
+
+def matching_sentences(outcomes: Outcomes, traces: Iterable[Trace]) -> set[str]:
+    return {
+        trace.sentence
+        for trace in traces
+        if trace.outcomes.keys() >= outcomes.keys()
+        and all(_is_alike(outcome, trace.outcomes[check]) for check, outcome in outcomes.items())
+    }
+
+
+def _is_alike(one: Outcome, other: Outcome) -> bool:
+    return (
+        (one.status, one.raised, _specific(one)) == (other.status, other.raised, _specific(other))
+        and len(one.outputs) == len(other.outputs)
+        and all(map(_is_same_answer, one.outputs, other.outputs))
+    )
+
+
+def _is_same_answer(one: Signature, other: Signature) -> bool:
+    return one[0] == other[0] and abs(one[1] - other[1]) <= 1e-7 * max(one[2], other[2]) + 1e-11
+
+
+def _specific(outcome: Outcome) -> str | None:
+    return None if outcome.generic else outcome.diagnosis
+
+
+def likeliest(outcomes: Outcomes) -> str | None:
+    """The commonest specific diagnosis of the checks, or else the commonest generic one."""
+    told = [outcome for outcome in outcomes.values() if outcome.diagnosis]
+    counts = Counter(filter(None, map(_specific, told))) or Counter(o.diagnosis for o in told)
+    return counts.most_common(1)[0][0] if counts else None
+
+
+def fingerprint(outcomes: Outcomes) -> str:
+    """Equal for students who fail the same checks with the same outputs."""
+    failures = [
+        (check, found.status, found.raised, [(n, f"{x:.6g}") for n, x, _ in found.outputs])
+        for check, found in outcomes.items()
+        if found.status != "passed"
+    ]
+    return hashlib.sha256(repr(failures).encode()).hexdigest()[:16] if failures else ""

@@ -1,0 +1,101 @@
+"""Second chances, so that one mistake costs once. Each can only raise a score."""
+
+from collections import Counter
+from collections.abc import Iterator
+from graphlib import TopologicalSorter
+from itertools import islice, product
+
+from msgspec.structs import replace
+
+from grader.judge.examiner import Examiner
+from grader.judge.outcomes import RETRY, Findings, Pass, StandIn
+from grader.judge.scoring import Attempt
+
+_MOST_CONVENTIONS = 8
+
+
+class Retries:
+    def __init__(self, examiner: Examiner, first: Pass, findings: Findings) -> None:
+        self._examiner = examiner
+        self._first = first
+        self._doubtful = findings.report.doubtful
+        self._loads_whole: set[str] = set()
+        self.best = self._attempts(first, findings)
+
+    def try_whole_file(self) -> None:
+        """A statement that the loader skipped may be what a failing part lacks."""
+        parts = [p for p, best in self.best.items() if p in self._doubtful and not best.is_perfect]
+        for part, attempt in (self._run(parts, whole=True) if parts else {}).items():
+            self._loads_whole.add(part)
+            if attempt.score > self.best[part].score:
+                self.best[part] = attempt
+
+    def follow_through(self) -> None:
+        """Judge each failing part again with correct versions of its broken helpers."""
+        settings = self._examiner.settings
+        uses = {name: part.uses for name, part in settings.parts.items()}
+        for part in TopologicalSorter(uses).static_order():
+            broken = [name for name in settings.helpers_of(part) if self._is_replaceable(name)]
+            if part not in self.best or not broken or self.best[part].is_perfect:
+                continue
+            for attempt in self._with_stand_ins(part, broken):
+                best = self.best[part]
+                # At a tie this try is kept, since what fails in it is the part's own fault.
+                if (attempt.score, not best.stand_ins) > (best.score, False):
+                    self.best[part] = attempt
+                if attempt.is_perfect:
+                    break
+
+    def _is_replaceable(self, helper: str) -> bool:
+        is_broken = helper in self.best and not self.best[helper].is_perfect
+        return is_broken and callable(getattr(self._examiner.reference, helper, None))
+
+    def _with_stand_ins(self, part: str, helpers: list[str]) -> Iterator[Attempt]:
+        for whole in (False, True) if part in self._loads_whole else (False,):
+            plain = tuple(StandIn(name, None, self._style(name)) for name in helpers)
+            first = self._run([part], whole=whole, stand_ins=plain).get(part)
+            if first is None or not first.stand_ins:
+                continue  # the part does not call them
+            yield first
+            choices = [
+                self._conventions(one) if one.part in first.stand_ins else [one] for one in plain
+            ]
+            can_restyle = any(outcome.restylable for outcome in first.outcomes.values())
+            ways = product(product(*choices), (False, True) if can_restyle else (False,))
+            for stand_ins, restyle in islice(ways, 1, _MOST_CONVENTIONS * (1 + can_restyle)):
+                yield from self._run([part], whole, stand_ins, restyle).values()
+
+    def _conventions(self, plain: StandIn) -> list[StandIn]:
+        others = [found for found in self._examiner.conventions if found.part == plain.part]
+        return [plain, *(replace(plain, convention=other) for other in others)]
+
+    def _style(self, helper: str) -> str:
+        styles = Counter(outcome.style for outcome in self.best[helper].outcomes.values())
+        return styles.most_common(1)[0][0]
+
+    def _run(
+        self,
+        parts: list[str],
+        whole: bool,
+        stand_ins: tuple[StandIn, ...] = (),
+        restyle: bool = False,
+    ) -> dict[str, Attempt]:
+        checks = tuple(check.id for part in parts for check in self.best[part].checks)
+        plan = replace(
+            self._first,
+            checks=checks,
+            whole=whole,
+            stand_ins=stand_ins,
+            restyle=restyle,
+            patience=RETRY,
+        )
+        return self._attempts(plan, self._examiner.run(plan))
+
+    def _attempts(self, plan: Pass, findings: Findings) -> dict[str, Attempt]:
+        settings = self._examiner.settings
+        attempts = {part: Attempt([], {}, settings, plan.whole) for part in settings.checked_parts}
+        for name, outcome in findings.outcomes.items():
+            check = self._examiner.checks[name]
+            attempts[check.part].checks.append(check)
+            attempts[check.part].outcomes[name] = outcome
+        return {part: attempt for part, attempt in attempts.items() if attempt.checks}

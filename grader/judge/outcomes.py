@@ -1,0 +1,74 @@
+"""What a pass is asked to do, and what it finds. A pass runs checks on one fresh worker."""
+
+from msgspec import Struct
+
+from grader.assignment.variants import StaffCode, Variant
+from grader.loader.report import LoadReport
+from grader.results import CheckStatus, Location
+
+# How many numbers a value holds, a weighted sum of them, and the size of that sum's terms.
+Signature = tuple[int, float, float]
+
+
+class Check(Struct, frozen=True):
+    id: str
+    part: str
+    title: str
+    hidden: bool
+    points: float
+
+
+class Outcome(Struct, kw_only=True, omit_defaults=True):
+    status: CheckStatus
+    message: str = ""
+    diagnosis: str | None = None  # always safe to show
+    generic: bool = False  # the diagnosis yields to a more specific one
+    call: str = ""
+    location: Location | None = None
+    output: str = ""
+    remarks: list[str] = []
+    changed: list[int] = []  # positions of the arguments that were changed
+    forbidden: list[str] = []
+    raised: str = ""  # the kind of exception that student code raised
+    outputs: list[Signature] = []  # of a check that did not pass
+    style: str = ""  # "column", "row" or "list", if vectors came back like that
+    stand_ins: list[str] = []  # those that were called
+    restylable: bool = False  # a stand-in could have answered in another style
+
+    @property
+    def flawless(self) -> bool:
+        return self.status == "passed" and not self.changed and not self.forbidden
+
+
+class Patience(Struct, frozen=True):
+    """Shares of the time limit. They bound what the endless loops of one part can cost."""
+
+    first: float = 1.0
+    timeouts: int = 3  # after this many in a part...
+    later: float = 1 / 8  # ...its other checks get this share
+
+
+RETRY = Patience(timeouts=1)
+EXPECTED_TO_FAIL = Patience(first=1 / 4, timeouts=1, later=1 / 40)
+
+
+class StandIn(Struct, frozen=True):
+    part: str
+    convention: Variant | None = None  # in place of the reference's function
+    style: str = ""  # how the student's own helper returns vectors
+
+
+class Pass(Struct, frozen=True, kw_only=True):
+    code: str | StaffCode  # the path of a packed submission, or staff code
+    seed: int = 0
+    checks: tuple[str, ...] = ()
+    whole: bool = False  # run all of the student's file, not only what the parts need
+    stand_ins: tuple[StandIn, ...] = ()
+    restyle: bool = False  # stand-ins answer in the student's style
+    patience: Patience = Patience()
+    until_flaw: bool = False
+
+
+class Findings(Struct):
+    report: LoadReport
+    outcomes: dict[str, Outcome] = {}  # by check

@@ -1,0 +1,47 @@
+"""Running an assignment's picture functions on one submission."""
+
+from collections.abc import Callable
+from contextlib import closing, suppress
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from grader.assignment import Settings
+from grader.assignment.modules import import_file
+from grader.assignment.variants import Variant
+from grader.judge.fixtures import PUBLIC_SEED
+from grader.judge.outcomes import Pass
+from grader.judge.sitting import Sitting
+from grader.results import Picture
+from grader.sandbox.launcher import Launcher
+
+_LARGEST_SVG = 500_000
+
+
+def draw(
+    pictures: list[Variant], launcher: Launcher, settings: Settings, reference: Any, plan: Pass
+) -> list[Picture]:
+    """The worker meets no hidden data. A picture that fails is left out."""
+    drawn: list[Picture] = []
+
+    def add(picture: Variant) -> None:
+        svg = _function(picture)(sitting.student)
+        if isinstance(svg, str) and len(svg) <= _LARGEST_SVG:
+            drawn.append(Picture(picture.part, picture.sentence, svg))
+
+    with closing(Sitting(launcher, settings, plan, reference)) as sitting:
+        for picture in [] if sitting.report.problem else pictures:
+            seconds = settings.limits.cpu_seconds
+            sitting.attempt(partial(add, picture), picture.part, PUBLIC_SEED, seconds)
+    return drawn
+
+
+def rehearse(pictures: list[Variant], reference: Any) -> None:
+    """Draw once before forking, so that libraries and fonts are loaded for every student."""
+    for picture in pictures:
+        with suppress(Exception):
+            _function(picture)(reference)
+
+
+def _function(picture: Variant) -> Callable[[Any], object]:
+    return getattr(import_file(Path(picture.file)), picture.name)

@@ -1,0 +1,61 @@
+"""The `student` fixture under `pytest --submission`: the same sandbox, in pytest's own process."""
+
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+import pytest
+
+from grader.assignment import load_assignment
+from grader.errors import InputError
+from grader.intake import pack_submission
+from grader.judge import plugin
+from grader.judge.fixtures import check_seed
+from grader.judge.outcomes import Pass
+from grader.judge.sitting import Sitting, Student
+from grader.judge.suite import is_hidden
+from grader.sandbox import scratch
+from grader.sandbox.launcher import open_launcher
+from grader.sandbox.policy import Policy
+
+_SITTINGS = pytest.StashKey[dict[Path, Sitting]]()
+
+
+def sandboxed_student(request: pytest.FixtureRequest, submission: Path) -> Iterator[Student]:
+    config, folder = request.config, request.path.parent
+    if folder not in (sittings := config.stash.setdefault(_SITTINGS, {})):
+        try:
+            sittings[folder] = _open(config, folder, config.invocation_params.dir / submission)
+        except InputError as error:
+            pytest.exit(str(error), returncode=2)
+    sitting = sittings[folder]
+    seed = check_seed(config.stash[plugin.SEED], plugin.check_id(request.node))
+    sitting.begin(seed, sitting.limits.cpu_seconds, is_hidden(request.node))
+    failed_before = request.session.testsfailed
+    yield sitting.student
+    outcome = sitting.end("", None)
+    # Some faults are known only now, and a check may have caught others.
+    if outcome.status != "passed":
+        pytest.fail(outcome.message, pytrace=False)
+    if request.session.testsfailed == failed_before and not outcome.flawless:
+        fault = f"uses {outcome.forbidden[0]}" if outcome.forbidden else "changes an argument"
+        pytest.fail(f"It {fault}.", pytrace=False)
+
+
+def _open(config: pytest.Config, folder: Path, submission: Path) -> Sitting:
+    assignment = load_assignment(folder)
+    workspace = Path(tempfile.mkdtemp(prefix="grader-"))
+    config.add_cleanup(lambda: scratch.remove(workspace))
+    packed = pack_submission(submission, workspace, with_neighbours=True)
+    if packed.problem:
+        raise InputError(packed.problem)
+    policy = Policy(secrets=tuple(map(str, assignment.secret_paths())))
+    launcher = open_launcher(workspace, policy, assignment.settings.limits.memory_mb)
+    config.add_cleanup(launcher.close)
+    launcher.layers()
+    plan = Pass(code=str(workspace / f"{packed.digest}.zip"))
+    sitting = Sitting(launcher, assignment.settings, plan, None)
+    config.add_cleanup(sitting.close)
+    if sitting.report.problem:
+        raise InputError(sitting.report.problem)
+    return sitting

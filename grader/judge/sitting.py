@@ -1,0 +1,176 @@
+"""One submission taking checks, one after another. A worker that breaks is replaced."""
+
+import shutil
+from collections.abc import Callable
+from typing import Any
+
+from grader.assignment import Settings
+from grader.checks.failure import remarks
+from grader.errors import GraderFault
+from grader.judge import calls, failures
+from grader.judge.conversation import Observation, Stopped
+from grader.judge.outcomes import Outcome, Pass
+from grader.judge.signatures import signature
+from grader.judge.stand_ins import Helper, style_of
+from grader.judge.workers import ReadyWorker
+from grader.sandbox.launcher import Launcher
+from grader.sandbox.messages import Raised
+from grader.sandbox.peer import Remote
+from grader.sandbox.randomness import derive_seed, seed_globals
+from grader.sandbox.watchdog import Excess
+
+_OUTPUT_SHARES = 16  # so that one talkative check leaves room for the others
+
+
+class Student:
+    """The `student` fixture."""
+
+    def __init__(self, look_up: Callable[[str], Any]) -> None:
+        self.__look_up = look_up
+
+    def __getattr__(self, name: str) -> Any:
+        __tracebackhide__ = True
+        if name.startswith("__"):
+            raise AttributeError(name)
+        return self.__look_up(name)
+
+    def __repr__(self) -> str:
+        return "student"
+
+
+class Sitting:
+    def __init__(self, launcher: Launcher, settings: Settings, plan: Pass, reference: Any) -> None:
+        self.student = Student(self._look_up)
+        self.looked_up: set[str] = set()
+        self.limits = settings.limits
+        self._launcher = launcher
+        self._settings = settings
+        self._plan = plan
+        self._reference = reference
+        self._worker: ReadyWorker | None = ReadyWorker(launcher, settings, plan.code)
+        self.report = self._worker.report
+        self._room = settings.limits.output_kb * 1024
+        self._functions: set[str] = set()  # known to load, so that a call is one round trip
+        self._load_errors: dict[str, str] = {}
+        self._met_hidden_data = False
+
+    def attempt(
+        self, body: Callable[[], object], part: str, seed: int, seconds: float, hidden: bool = False
+    ) -> Outcome:
+        self.begin(seed, seconds, hidden)
+        try:
+            body()
+        except BaseException as error:
+            return self.end(part, error)
+        return self.end(part, None)
+
+    def begin(self, seed: int, seconds: float, hidden: bool) -> None:
+        self._worker = self._worker or ReadyWorker(self._launcher, self._settings, self._plan.code)
+        self._met_hidden_data |= hidden
+        self._seconds = seconds
+        self._load_error: str | None = None
+        self._helpers = [
+            Helper(stand_in, self._reference, self._plan.restyle)
+            for stand_in in self._plan.stand_ins
+        ]
+        remarks.clear()
+        seed_globals(derive_seed(seed, "judge"))
+        room = min(self._room, self.limits.output_kb * 1024 // _OUTPUT_SHARES)
+        conversation = self._worker.conversation
+        conversation.seen = Observation(room)
+        conversation.forget_objects()
+        helpers = {helper.part: (helper, helper.arity) for helper in self._helpers}
+        start = derive_seed(seed, "worker") % 2**63, room, self._plan.whole, helpers
+        conversation.channel.send(conversation.encode(("begin", start, {}, None)), flush=False)
+        self._worker.watchdog.start(seconds)
+
+    def _look_up(self, name: str) -> Any:
+        __tracebackhide__ = True
+        assert self._worker
+        conversation = self._worker.conversation
+        if name in self._functions:
+            return Remote(conversation, name, name)
+        self.looked_up.add(name)
+        try:
+            value = conversation.ask("get", (name,), {})
+        except (Exception, Stopped) as error:
+            seen = conversation.seen
+            raised = (seen and seen.fatal) or getattr(error, "raised", None)
+            if raised and not self._met_hidden_data and (text := _load_error(name, raised)):
+                self._load_errors[name] = text
+            self._load_error = self._load_errors.get(name)
+            if seen and raised and name in self._settings.parts:
+                seen.fatal = raised  # a check that expects an exception must not get this one
+            elif seen and raised and raised.kind == "missing":
+                seen.fatal = None  # `hasattr` may ask for a name that is optional
+                absent = AttributeError(raised.text)
+                absent.raised = raised  # type: ignore[attr-defined]
+                raise absent from None
+            raise
+        if not isinstance(value, Remote):
+            return value
+        self._functions.add(name)
+        return Remote(conversation, name, name)
+
+    def end(self, part: str, error: BaseException | None) -> Outcome:
+        assert self._worker and (seen := self._worker.conversation.seen)
+        excess = self._worker.watchdog.stop()
+        self._worker.conversation.seen = None
+        outcome = self._verdict(seen, excess, error)
+        outcome.remarks = sorted(remarks)
+        outcome.changed, outcome.forbidden = sorted(seen.changed), sorted(seen.forbidden)
+        outcome.style = style_of(seen.answers[-1]) if seen.answers else ""
+        outcome.stand_ins = [helper.part for helper in self._helpers if helper.was_called]
+        outcome.restylable = any(helper.could_restyle for helper in self._helpers)
+        if outcome.status != "passed":
+            self._add_evidence(outcome, seen, part)
+        if excess or outcome.status == "memory" or not self._worker.conversation.is_reusable:
+            self.close()
+        return outcome
+
+    def _verdict(
+        self, seen: Observation, excess: Excess | None, error: BaseException | None
+    ) -> Outcome:
+        assert self._worker
+        limits = self.limits
+        if isinstance(error, GraderFault | KeyboardInterrupt):
+            raise error
+        if seen.failed_callback:
+            return failures.from_check(seen.failed_callback)
+        if excess:
+            return failures.from_excess(excess, self._seconds, limits)
+        if (status := self._worker.conversation.exit_status) is not None:
+            return failures.from_exit(status, limits)
+        if raised := seen.fatal or getattr(error, "raised", None):
+            if raised.kind == "OSError" and shutil.disk_usage(self._launcher.scratch).free < 2**20:
+                raise GraderFault("the disk that holds temporary files is full")
+            return failures.from_student(raised, limits)
+        if isinstance(error, MemoryError):
+            return failures.out_of_memory(limits)
+        return failures.from_check(error) if error else Outcome(status="passed")
+
+    def _add_evidence(self, outcome: Outcome, seen: Observation, part: str) -> None:
+        outcome.call = calls.show_call(seen)
+        outcome.outputs = [found for found in map(signature, seen.answers) if found[0]]
+        outcome.location = outcome.location or self.report.definitions.get(part)
+        outcome.output = seen.output
+        self._room -= len(seen.output)
+        if self._load_error and outcome.status in ("missing", "error"):
+            outcome.diagnosis, outcome.generic = self._load_error, False
+        elif outcome.status == "failed" and not outcome.diagnosis:
+            outcome.diagnosis = calls.relate_to_reference(seen, part, self._reference)
+            outcome.generic = True
+
+    def close(self) -> None:
+        if self._worker:
+            self._worker.conversation.close()
+            self._worker = None
+
+
+def _load_error(name: str, raised: Raised) -> str | None:
+    """Text from a worker, so it is kept only while that worker has met no hidden data."""
+    if raised.kind in ("missing", "broken"):
+        return raised.text
+    if raised.location:
+        return f"`{name}` needs {raised.location}, which fails with {raised.text}"
+    return None

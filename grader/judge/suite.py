@@ -1,0 +1,171 @@
+"""An assignment's checks: collected by pytest once, then run one at a time."""
+
+import inspect
+import os
+import re
+import traceback
+from collections.abc import Callable
+from pathlib import Path
+
+import pytest
+
+from grader.assignment import Assignment
+from grader.assignment.folder import HIDDEN_CHECKS, PUBLIC_CHECKS
+from grader.errors import InputError
+from grader.judge import plugin
+from grader.judge.outcomes import Check
+from grader.judge.recording import read_recording
+from grader.sandbox.randomness import seed_globals
+
+_UNUSED_PLUGINS = (
+    *("cacheprovider", "capture", "doctest", "faulthandler", "junitxml", "logging", "pastebin"),
+    *("setuponly", "setupplan", "stepwise", "subtests", "threadexception", "unittest"),
+    *("unraisableexception", "warnings", "debugging"),
+)
+
+
+class Suite:
+    def __init__(self, assignment: Assignment, session: pytest.Session) -> None:
+        self.config = session.config
+        items = sorted(session.items, key=is_hidden)  # public checks must meet a clean worker
+        self._items = {plugin.check_id(item): item for item in items}
+        marks = {name: _part_and_weight(item, assignment) for name, item in self._items.items()}
+        points = read_recording(assignment).points if assignment.released else None
+        points = _share_points(assignment, marks) if points is None else points
+        self.checks = {
+            name: Check(name, marks[name][0], _title(item), is_hidden(item), points.get(name, 0))
+            for name, item in self._items.items()
+        }
+
+    def run(self, check: str) -> None:
+        """Raises whatever the check does. No report is made: that is most of pytest's cost."""
+        item = self._items[check]
+        if not item._request:  # type: ignore[attr-defined]
+            item._initrequest()  # type: ignore[attr-defined]
+        item.ihook.pytest_runtest_setup(item=item)
+        item.runtest()
+
+    def tidy(self, check: str, following: str | None) -> None:
+        item = self._items[check]
+        if "tmp_path" in item.fixturenames:  # type: ignore[attr-defined]
+            call = pytest.CallInfo.from_call(lambda: None, "call")
+            item.ihook.pytest_runtest_makereport(item=item, call=call)
+        try:
+            item.ihook.pytest_runtest_teardown(item=item, nextitem=self._items.get(following or ""))
+        finally:
+            item._request = False  # type: ignore[attr-defined]
+
+
+class _Collector:
+    def __init__(self, assignment: Assignment, use: Callable[[Suite], None]) -> None:
+        self.error: BaseException | None = InputError("pytest could not start on the checks")
+        self._assignment = assignment
+        self._use = use
+        self._failure: InputError | None = None
+
+    def pytest_exception_interact(self, node: pytest.Collector, call: pytest.CallInfo) -> None:
+        assert call.excinfo
+        error = call.excinfo.value.__cause__ or call.excinfo.value
+        self._failure = self._failure or describe_staff_error(error, node.path)
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtestloop(self, session: pytest.Session) -> bool:
+        try:
+            if self._failure:
+                raise self._failure
+            self._use(Suite(self._assignment, session))
+            self.error = None
+        except BaseException as error:
+            self.error = error
+        return True
+
+
+def collect(assignment: Assignment, use: Callable[[Suite], None]) -> None:
+    """Collect the checks and call `use`, for as long as which they can be run."""
+    folder = assignment.folder
+    files = [folder / name for name in (PUBLIC_CHECKS, HIDDEN_CHECKS) if (folder / name).is_file()]
+    if not files and not assignment.released:
+        raise InputError(f"{folder} has neither {PUBLIC_CHECKS} nor {HIDDEN_CHECKS}")
+    for name in ("PYTEST_ADDOPTS", "PYTEST_PLUGINS"):
+        os.environ.pop(name, None)
+    os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
+    os.chdir(folder)
+    seed_globals(0)  # cases that are drawn at import must be the same in every lane
+    options = ["-c", os.devnull, "--rootdir=.", "--confcutdir=.", "--import-mode=importlib"]
+    options += [f"-pno:{name}" for name in _UNUSED_PLUGINS]
+    options += [file.name for file in files] or ["--ignore-glob=*"]
+    collector = _Collector(assignment, use)
+    pytest.main(options, plugins=[plugin, collector])
+    if collector.error:
+        raise collector.error
+
+
+def describe_staff_error(error: BaseException, file: Path) -> InputError:
+    """An error in the assignment's own code, with its place and without a traceback."""
+    frames = traceback.extract_tb(error.__traceback__)
+    places = [(frame.filename, frame.lineno) for frame in frames]
+    if isinstance(error, SyntaxError):
+        places.append((error.filename or "", error.lineno))
+    own = [f"{name}, line {line}" for name, line in places if Path(name).parent == file.parent]
+    return InputError(f"{own[-1] if own else file}: {type(error).__name__}: {error}")
+
+
+def is_hidden(item: pytest.Item) -> bool:
+    return item.path.name != PUBLIC_CHECKS
+
+
+def _part_and_weight(item: pytest.Item, assignment: Assignment) -> tuple[str, float]:
+    where = f"{item.path}: `{item.name}`"
+    mark = item.get_closest_marker("part")
+    if mark is None or not 1 <= len(mark.args) <= 2 or mark.kwargs.keys() - {"weight"}:
+        raise InputError(
+            f'{where} needs the marker @pytest.mark.part("NAME") or ("NAME", weight=2)'
+        )
+    part, weight, *_ = *mark.args, mark.kwargs.get("weight", 1), None
+    if part not in assignment.settings.checked_parts:
+        raise InputError(f"{where} is marked with `{part}`, which is not a part with checks")
+    if not isinstance(weight, int | float) or not 0 < weight < 1e9:
+        raise InputError(f"{where}: its weight must be a positive number")
+    if not is_hidden(item) and "reference" in item.fixturenames:  # type: ignore[attr-defined]
+        raise InputError(f"{where} uses `reference`, which students will not have")
+    return part, weight
+
+
+def _share_points(assignment: Assignment, marks: dict[str, tuple[str, float]]) -> dict[str, float]:
+    totals = dict.fromkeys(assignment.settings.checked_parts, 0.0)
+    for part, weight in marks.values():
+        totals[part] += weight
+    if unchecked := [part for part, total in totals.items() if not total]:
+        raise InputError(f"{assignment.folder}: the part `{unchecked[0]}` has no checks")
+    parts = assignment.settings.parts
+    return {
+        name: parts[part].points * weight / totals[part] for name, (part, weight) in marks.items()
+    }
+
+
+def _title(item: pytest.Item) -> str:
+    assert isinstance(item, pytest.Function)
+    paragraph = (inspect.getdoc(item.function) or "").partition("\n\n")[0]
+    title = " ".join(paragraph.split()) or item.originalname.removeprefix("test_").replace("_", " ")
+    if not hasattr(item, "callspec"):
+        return title
+    case = item.callspec.id
+    # The ids that pytest makes up spell out the parameters, which are hidden data.
+    if is_hidden(item) and not _has_chosen_ids(item):
+        siblings = [other for other in item.session.items if _function(other) == _function(item)]
+        case = f"case {siblings.index(item) + 1}"
+    return f"{title.removesuffix('.')} ({case})" + "." * title.endswith(".")
+
+
+def _function(item: pytest.Item) -> str:
+    return re.sub(r"\[.*", "", item.nodeid)
+
+
+def _has_chosen_ids(item: pytest.Item) -> bool:
+    def is_named(mark: pytest.Mark) -> bool:
+        cases = list(mark.args[1]) if len(mark.args) > 1 else []
+        all_have_ids = bool(cases) and all(getattr(case, "id", None) for case in cases)
+        return all_have_ids or bool(mark.kwargs.get("ids"))
+
+    marks = list(item.iter_markers("parametrize"))
+    return bool(marks) and all(map(is_named, marks))

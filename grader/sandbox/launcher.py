@@ -1,0 +1,136 @@
+"""Starts workers: forked from a template on Linux, as plain subprocesses elsewhere."""
+
+import os
+import socket
+import subprocess
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, BinaryIO, cast
+
+import msgspec
+
+from grader.errors import GraderFault
+from grader.sandbox import processes
+from grader.sandbox.channel import Channel
+from grader.sandbox.policy import Policy
+
+NOTEBOOK_READER = "grader.loader.notebooks"
+# Slow to import and safe to fork. Students choose among these, so the list is exact.
+_PRELOADABLE = {
+    *(NOTEBOOK_READER, "numpy.testing", "matplotlib", "matplotlib.pyplot", "pandas", "seaborn"),
+    *("scipy", "scipy.linalg", "scipy.optimize", "scipy.sparse", "scipy.special", "scipy.stats"),
+    *("sklearn", "torch"),
+}
+_PASSED_ON = ("HOME", "PATH", "PYTHONPATH", "PYTHONUSERBASE", "LD_LIBRARY_PATH")
+_PASSED_ON_WINDOWS = ("SYSTEMROOT", "USERPROFILE", "APPDATA")
+
+
+@dataclass
+class WorkerProcess:
+    pid: int
+    channel: Channel
+    wait: Callable[[], int]  # gives the exit status, or the negative of a signal
+
+
+def _environment() -> dict[str, str]:
+    """A TA's environment may hold tokens, so only what Python needs is passed on."""
+    names = (*_PASSED_ON, *_PASSED_ON_WINDOWS)
+    return {name: os.environ[name] for name in names if name in os.environ} | (
+        processes.STEADY_ENVIRONMENT
+    )
+
+
+class PlainLauncher:
+    def __init__(self, scratch: Path) -> None:
+        self.scratch = scratch
+        self.user: str | None = None
+
+    def layers(self) -> list[str]:
+        return []
+
+    def preload(self, modules: Sequence[str]) -> bool:
+        return False
+
+    def start(self, trusted: bool) -> WorkerProcess:
+        process = subprocess.Popen(
+            processes.python_command("grader.sandbox.plain_worker"),
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            cwd=self.scratch,
+            env=_environment(),
+        )
+        channel = Channel(cast(BinaryIO, process.stdout), cast(BinaryIO, process.stdin))
+        return WorkerProcess(process.pid, channel, process.wait)
+
+    def close(self) -> None:
+        """There is no template to end."""
+
+
+class ForkLauncher:
+    def __init__(self, scratch: Path, policy: Policy, memory_mb: int) -> None:
+        self.scratch = scratch
+        self.user = policy.user
+        self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+        with theirs:
+            self._template = subprocess.Popen(
+                processes.python_command("grader.sandbox.template"),
+                stdin=theirs.fileno(),
+                stdout=subprocess.DEVNULL,
+                cwd=scratch.parent,
+                env=_environment(),
+            )
+        self._control.send(msgspec.msgpack.encode((policy, str(scratch), memory_mb)))
+        self._layers: list[str] | None = None
+
+    def layers(self) -> list[str]:
+        """Those in force. The first call waits for the template to start."""
+        if self._layers is None:
+            self._layers = self._exchange(None)
+        return self._layers
+
+    def preload(self, modules: Sequence[str]) -> bool:
+        """Have later workers start with these imported, and say whether any is new."""
+        wanted = sorted(_PRELOADABLE.intersection(modules))
+        return bool(wanted) and self._exchange(("preload", wanted))
+
+    def start(self, trusted: bool) -> WorkerProcess:
+        (their_read, our_write), (our_read, their_write) = os.pipe(), os.pipe()
+        channel = Channel.over(our_read, our_write)
+        try:
+            pid = self._exchange(("fork", trusted), [their_read, their_write])
+        finally:
+            os.close(their_read)
+            os.close(their_write)
+        return WorkerProcess(pid, channel, lambda: self._exchange(("reap", pid)))
+
+    def _exchange(self, request: tuple | None, descriptors: Sequence[int] = ()) -> Any:
+        try:
+            if request:
+                socket.send_fds(self._control, [msgspec.msgpack.encode(request)], descriptors)
+            return msgspec.msgpack.decode(self._control.recv(4096))
+        except (OSError, msgspec.DecodeError):
+            raise GraderFault("the process that starts workers has ended") from None
+
+    def close(self) -> None:
+        self._control.close()
+        try:
+            self._template.wait(timeout=2)  # waited for, so that its CPU time is counted as ours
+        except subprocess.TimeoutExpired:
+            self._template.kill()
+            self._template.wait()
+
+
+Launcher = PlainLauncher | ForkLauncher
+
+
+def open_launcher(folder: Path, policy: Policy, memory_mb: int) -> Launcher:
+    """`folder` is new and private. The workers' scratch space is made inside it."""
+    scratch = folder.resolve() / "work"
+    scratch.mkdir()
+    if policy.user:
+        folder.chmod(0o711)
+    return (
+        ForkLauncher(scratch, policy, memory_mb) if processes.can_fork() else PlainLauncher(scratch)
+    )

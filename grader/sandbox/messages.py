@@ -1,0 +1,57 @@
+"""The records that pass between a judge and its worker."""
+
+import builtins
+
+import numpy as np
+from msgspec import Struct
+
+from grader.assignment.variants import StaffCode
+from grader.loader import Wanted
+from grader.results import Location
+
+LONGEST_TEXT = 2000
+OUT_OF_MEMORY = 71  # a worker's exit status when it has no room even to reply
+
+# Exceptions that cross by kind, so that `pytest.raises(ValueError)` works on student code.
+ERROR_KINDS: dict[str, type[Exception]] = {
+    kind.__name__: kind
+    for kind in (*vars(builtins).values(), np.linalg.LinAlgError)
+    if isinstance(kind, type)
+    and issubclass(kind, Exception)
+    and not kind.__name__.startswith(("Unicode", "ExceptionGroup"))
+}
+
+
+class Task(Struct, kw_only=True):
+    """A worker's first message: whose code it is to run."""
+
+    wanted: Wanted
+    staff: StaffCode | None = None  # else the submission in the current folder
+    reply_limit: int
+
+
+class Raised(Struct, array_like=True):
+    """An exception on the other side."""
+
+    kind: str  # a key of ERROR_KINDS, or else "exit", "oversized", "missing" or "broken"
+    text: str
+    location: Location | None = None
+
+
+class News(Struct, array_like=True):
+    """What a worker noticed during a call. Student code could falsify it."""
+
+    output: str = ""
+    changed: list[int] = []  # positions of arguments that no longer hold their values
+    forbidden: list[str] = []
+    threads_left: bool = False
+
+
+def describe(error: BaseException) -> Raised:
+    kinds = (base.__name__ for base in type(error).__mro__ if base in ERROR_KINDS.values())
+    try:
+        text = str(error)[:LONGEST_TEXT]
+    except Exception:
+        text = ""
+    name = type(error).__name__
+    return Raised(next(kinds, "exit"), f"{name}: {text}" if text else name)

@@ -1,0 +1,167 @@
+"""One end of a conversation in which either side may call the other's objects."""
+
+import itertools
+import operator
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import Any
+
+import msgspec
+
+from grader.sandbox import codec
+from grader.sandbox.channel import Channel, Closed
+from grader.sandbox.messages import Raised, describe
+from grader.sandbox.randomness import AnyGenerator, handed_over, restore, state_of
+
+__tracebackhide__ = True
+
+OPERATIONS: dict[str, Callable[..., Any]] = {
+    "call": operator.call,
+    "getattr": getattr,
+    "setattr": setattr,
+    "getitem": operator.getitem,
+    "len": len,
+    "iter": iter,
+    "next": next,
+}
+
+
+class Remote:
+    """Stands for an object that lives on the other side."""
+
+    def __init__(self, peer: "Peer", handle: int | str, name: str) -> None:
+        vars(self).update(_peer=peer, _handle=handle, __name__=name)
+
+    def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
+        return self._peer.ask("call", (self, *args), kwargs)
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("__") or name == "_peer":  # NumPy and `copy` probe for these
+            raise AttributeError(name)
+        return self._peer.ask("getattr", (self, name), {})
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        self._peer.ask("setattr", (self, name, value), {})
+
+    def __getitem__(self, key: Any) -> Any:
+        return self._peer.ask("getitem", (self, key), {})
+
+    def __len__(self) -> int:
+        return self._peer.ask("len", (self,), {})
+
+    def __iter__(self) -> Any:
+        return self._peer.ask("iter", (self,), {})
+
+    def __next__(self) -> Any:
+        return self._peer.ask("next", (self,), {})
+
+    def __bool__(self) -> bool:
+        return True
+
+    def __deepcopy__(self, memo: object) -> "Remote":
+        return self
+
+    def __repr__(self) -> str:
+        return f"<{self.__name__}>"
+
+
+class Peer(ABC):
+    """A request is `(operation, args, kwargs, None)`; a reply `(kind, value, states, news)`."""
+
+    def __init__(self, channel: Channel, send_limit: int) -> None:
+        self.channel = channel
+        self._send_limit = send_limit
+        self._objects: dict[int, Any] = {}
+        self._handles = itertools.count()
+
+    def ask(self, operation: str, args: tuple, kwargs: dict[str, Any]) -> Any:
+        """Have the other side do something, and serve its requests until it is done."""
+        args = tuple(map(handed_over, args))
+        kwargs = {name: handed_over(value) for name, value in kwargs.items()}
+        self.send(self.encode((operation, args, kwargs, None)))
+        while True:
+            kind, first, second, news = self.receive()
+            if kind not in ("return", "raise"):
+                self.answer(kind, first, second)
+                continue
+            try:
+                self.hear(news)
+                if kind == "raise":
+                    first = msgspec.convert(first, Raised)
+                # Generators cross as copies, so the draws made over there are made here too.
+                for generator, state in zip(_generators(args, kwargs), second, strict=False):
+                    restore(generator, state)
+            except Exception as error:
+                raise codec.Malformed(str(error)) from None
+            if kind == "raise":
+                raise self.rebuild_error(first, operation)
+            return first
+
+    def answer(self, operation: str, args: tuple, kwargs: dict[str, Any]) -> None:
+        try:
+            value = self.perform(operation, args, kwargs)
+            states = [state_of(generator) for generator in _generators(args, kwargs)]
+            reply = self.encode(("return", value, states, self.news()))
+        except Closed:
+            raise
+        except BaseException as error:
+            raised = msgspec.to_builtins(self.describe_error(error))
+            reply = self.encode(("raise", raised, (), self.news()))
+        self.send(reply)
+
+    def encode(self, message: tuple) -> bytes:
+        return codec.encode(message, self._send_limit, self._refer)
+
+    def send(self, data: bytes) -> None:
+        self.channel.send(data)
+
+    def receive(self) -> tuple:
+        return self.decode(self.channel.receive())
+
+    def decode(self, data: bytes) -> tuple:
+        message = codec.decode(data, self._resolve)
+        if type(message) is not tuple or len(message) != 4 or type(message[0]) is not str:
+            raise codec.Malformed("neither a request nor a reply")
+        return message
+
+    def forget_objects(self) -> None:
+        self._objects.clear()
+
+    def _refer(self, value: Any) -> tuple[int | str, str | None]:
+        if isinstance(value, Remote):
+            return value._handle, None
+        self._objects[handle := next(self._handles)] = value
+        name = getattr(value, "__name__", None)
+        return handle, name if type(name) is str else f"{type(value).__name__} object"
+
+    def _resolve(self, handle: int | str, name: str | None) -> Any:
+        if name is not None:
+            return Remote(self, handle, str(name)[:100])
+        return Named(handle) if isinstance(handle, str) else self._objects[handle]
+
+    # What the two sides do differently:
+
+    def perform(self, operation: str, args: tuple, kwargs: dict[str, Any]) -> Any:
+        return OPERATIONS[operation](*args, **kwargs)
+
+    def describe_error(self, error: BaseException) -> Raised:
+        return describe(error)
+
+    @abstractmethod
+    def rebuild_error(self, raised: Raised, operation: str) -> BaseException: ...
+
+    def news(self) -> Any:
+        """What to send along with a reply."""
+        return None
+
+    def hear(self, news: Any) -> None:
+        """Take in what came along with a reply."""
+        return
+
+
+class Named(str):
+    """A top-level name of the submission, not yet looked up."""
+
+
+def _generators(args: tuple, kwargs: dict[str, Any]) -> list[AnyGenerator]:
+    return [value for value in (*args, *kwargs.values()) if isinstance(value, AnyGenerator)]

@@ -1,0 +1,16 @@
+"""What a sandbox is asked to enforce."""
+
+from msgspec import Struct
+
+LAYERS = ("limits", "capabilities", "landlock", "seccomp")
+ESSENTIAL_LAYERS = ("landlock", "seccomp")
+SCRATCH_MB = 64
+SCRATCH_FILES = 10_000
+MOST_THREADS = 64
+
+
+class Policy(Struct, frozen=True, kw_only=True):
+    secrets: tuple[str, ...] = ()  # unreadable even if they lie among Python's libraries
+    layers: tuple[str, ...] = LAYERS  # those that the machine lacks are left out, and reported
+    required: tuple[str, ...] = ()  # without these, refuse to run
+    user: str | None = None  # a further layer for root: run student code as this user

@@ -1,0 +1,80 @@
+"""The process that workers fork from. It has NumPy loaded, and has never seen anything secret."""
+
+import gc
+import importlib
+import os
+import socket
+import sys
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NoReturn
+
+import msgspec
+import numpy as np
+
+from grader.sandbox import processes, worker
+from grader.sandbox.channel import Channel
+from grader.sandbox.confinement import Confinement
+from grader.sandbox.policy import Policy
+
+LONGEST_REQUEST = 2**16
+
+
+class Template:
+    def __init__(self, policy: Policy, scratch: Path, memory_mb: int) -> None:
+        self._scratch = scratch
+        self._confinement = Confinement(policy, scratch, memory_mb)
+        self.layers = self._confinement.layers
+
+    def fork(self, trusted: bool, descriptors: list[int]) -> int:
+        template = os.getpid()
+        if pid := os.fork():
+            for descriptor in descriptors:
+                os.close(descriptor)
+            return pid
+        try:
+            os.chdir(self._scratch)
+            processes.send_nowhere(0, 1, 2)  # the first was the control socket
+            if trusted:
+                processes.die_with(template)
+                self._confinement.apply_limits()
+                # Staff code changes between runs, so its bytecode is kept for this run only.
+                sys.pycache_prefix = str(self._scratch.with_name("bytecode"))
+            else:
+                sys.dont_write_bytecode = True
+                self._confinement.apply(keep=descriptors)
+            worker.run(Channel.over(*descriptors))
+        finally:
+            os._exit(1)
+
+    def reap(self, pid: int, descriptors: list[int]) -> int:
+        return os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
+
+    def preload(self, modules: list[str], descriptors: list[int]) -> bool:
+        """Whether later workers start with anything new."""
+        before = len(sys.modules)
+        for name in modules:
+            if name not in sys.modules and importlib.util.find_spec(name.partition(".")[0]):
+                with suppress(Exception):  # the worker's own import will say what is wrong
+                    importlib.import_module(name)
+        gc.freeze()
+        return len(sys.modules) > before
+
+
+def main() -> NoReturn:
+    control = socket.socket(fileno=0)
+    policy, scratch, memory_mb = msgspec.msgpack.decode(
+        control.recv(LONGEST_REQUEST), type=tuple[Policy, str, int]
+    )
+    np.linalg.solve(np.eye(300) @ np.eye(300), np.ones(300))  # BLAS takes its buffers once
+    template = Template(policy, Path(scratch), memory_mb)
+    reply: Any = template.layers
+    gc.freeze()
+    with suppress(ConnectionError):
+        while control.send(msgspec.msgpack.encode(reply)):
+            request, descriptors, _, _ = socket.recv_fds(control, LONGEST_REQUEST, 2)
+            if not request:
+                break
+            action, argument = msgspec.msgpack.decode(request)
+            reply = getattr(template, action)(argument, descriptors)
+    os._exit(0)
