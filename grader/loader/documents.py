@@ -30,7 +30,8 @@ _SIGNATURES = [
         rb"(\xef\xbb\xbf)?\s*<(!doctype html|html|head|meta|!--|\?xml)": "a saved web page",
     }.items()
 ]
-_NOTEBOOK_START = re.compile(r'\s*+\{\s*+"(cells|metadata|nbformat\w*|worksheets)"\s*+:')
+_JSON_START = re.compile(r'\s*+\{\s*+"(\w*+)"\s*+:')
+_NOTEBOOK_KEYS = {"cells", "worksheets", "metadata", "nbformat", "nbformat_minor"}
 
 
 class Unreadable(Exception):
@@ -86,7 +87,8 @@ def read_cells(root: Path, file: str) -> list[Cell]:
     path = root / file
     head = check_kind(path)
     size = path.stat().st_size
-    if ".ipynb" in file.lower() or head.lstrip().startswith(b"{"):
+    named_as_notebook = ".ipynb" in file.lower()
+    if named_as_notebook or head.lstrip().startswith(b"{"):
         _check_size(size, LARGEST_NOTEBOOK, "a notebook")
     else:
         _check_size(size, LARGEST_SOURCE, "a source file")
@@ -95,7 +97,8 @@ def read_cells(root: Path, file: str) -> list[Cell]:
         raise Unreadable("binary data, not text")
     if not text or text.isspace():
         raise Unreadable("empty")
-    if not _NOTEBOOK_START.match(text):
+    start = _JSON_START.match(text)
+    if not (start and (named_as_notebook or start[1] in _NOTEBOOK_KEYS)):
         _check_size(size, LARGEST_SOURCE, "a source file")
         return [Cell(printable(file), None, text)]
 

@@ -30,7 +30,7 @@ def _called(scopes: Iterable[Facts]) -> set[str]:
 
 def writes_unseen(statement: Statement) -> bool:
     """Whether it can give names values in a way that its syntax does not show."""
-    if not (NAMESPACES.isdisjoint(statement.mutates) and "builtins" not in statement.mutates):
+    if not statement.mutates.isdisjoint({*NAMESPACES, "builtins"}):
         return True
     return bool(_called(statement.reached) & _REFLECTION) or any(
         path[0] == "__builtins__" or path[:2] == ("sys", "modules")
@@ -77,6 +77,7 @@ class Doubts:
         ]
         return (
             bool(self.unpredictable)
+            or any(module.effects.is_incomplete for module in needs.modules)
             or any(map(_reads_unseen, scopes))
             or self._shares_state(needs)
             or self._shares_library(needs)
@@ -87,6 +88,10 @@ class Doubts:
     def _shares_state(self, needs: Needs) -> bool:
         if not needs.names.isdisjoint(self._program.outside_writers):
             return True
+        for module, name in needs.names:
+            writers = () if module.is_function(name) else module.writers.get(name, ())
+            if any(s.is_experiment and not s.script_only for s in writers):
+                return True
         changeable = {name for module, name in needs.names if name in module.effects.written}
         for statement in filter(holds_state, needs.statements):
             changeable |= statement.binds | statement.mutates
@@ -132,7 +137,7 @@ class Doubts:
         return any(map(_WRITES_FILE.fullmatch, _called(skipped)))
 
     def _depends_on_how_it_is_run(self, needs: Needs) -> bool:
-        if any(overrides_working_code(module, s) for s, module in needs.statements.items()):
+        if any(s in module.refused_by_jupyter for s, module in needs.statements.items()):
             return True
         main = self._program.main
         names = {name for module, name in needs.names if module is main}
@@ -144,16 +149,8 @@ class Doubts:
 
 def script_shapes(module: Module, statement: Statement, names: set[str]) -> bool:
     """Whether running the file as a script would give one of `names` another value."""
+    if module.is_notebook:
+        return False
     written = (statement.binds | statement.mutates) & names
     imported = {entry.bound for entry in statement.facts.imports}
     return any(statement in module.chain(name, True, True) for name in written - imported)
-
-
-def overrides_working_code(module: Module, statement: Statement) -> bool:
-    """Whether Jupyter, which refuses a whole cell for one error, would keep an earlier value."""
-    return statement.in_broken_cell and any(
-        earlier.index < statement.index
-        and not (earlier.in_broken_cell or earlier.is_stub or earlier.facts.imports)
-        for name in (statement.binds if statement.node else ())
-        for earlier in module.binders(name)
-    )

@@ -74,14 +74,19 @@ class Submission:
         if file not in self._modules:
             cells = [(cell, parse_cell(cell)) for cell in self.cells(file) if cell.is_code]
             self._modules[file] = module = Module(file, file, cells, self.wanted.parts)
-            for cell, parsed in cells:
-                if parsed.written_file and parsed.written_file.endswith(".py"):
-                    path = posixpath.normpath(posixpath.join(module.folder, parsed.written_file))
-                    if path not in self.files:
-                        self._offer(path, path)
-                        written = [(cell, parse_cell(cell))]
-                        self._modules[path] = Module(path, file, written, self.wanted.parts)
+            self._offer_written_files(module)
         return self._modules[file]
+
+    def _offer_written_files(self, notebook: Module) -> None:
+        """Make importable what %%writefile would have written."""
+        written = defaultdict(list)
+        for cell, parsed in notebook.cells:
+            path = posixpath.normpath(posixpath.join(notebook.folder, parsed.written_file or ""))
+            if path.endswith(".py") and path not in self.files:
+                written[path].append((cell, parse_cell(cell)))
+        for path, cells in written.items():
+            self._offer(path, path)
+            self._modules[path] = Module(path, notebook.file, cells, self.wanted.parts)
 
     def parsed_modules(self) -> list[Module]:
         return list(self._modules.values())

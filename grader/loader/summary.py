@@ -79,7 +79,7 @@ def _receipt(program: Program, files: list[str]) -> str:
 
 def _libraries(program: Program) -> list[str]:
     submission = program.submission
-    names = set()
+    names: set[str] = set()
     for needs in program.needs.values():
         for entry in needs.imports:
             if (

@@ -1,16 +1,17 @@
 """Works out which globals each statement changes, through calls and shared objects too."""
 
+import ast
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 
-from grader.loader.analysis.facts import Call, Facts, Function
+from grader.loader.analysis.facts import NAMESPACES, Call, Facts, Function
 from grader.loader.analysis.statements import ASSIGNMENTS, Statement
 
 _CHANGE_RECEIVER = {
     *("append", "extend", "insert", "remove", "pop", "clear", "sort", "reverse", "add", "discard"),
     *("update", "setdefault", "popitem", "appendleft", "extendleft", "popleft", "rotate", "put"),
     *("difference_update", "intersection_update", "symmetric_difference_update", "subtract"),
-    *("move_to_end", "fill", "resize", "setflags", "seed", "register", "fit", "send"),
+    *("move_to_end", "fill", "resize", "setflags", "register", "fit", "send"),
     *("__setitem__", "__setattr__", "__next__"),
 }
 _CHANGE_FIRST_ARGUMENT = {
@@ -19,6 +20,7 @@ _CHANGE_FIRST_ARGUMENT = {
 }
 _ROUNDS = 8  # how many calls deep an argument is followed
 _LARGEST_GROUP = 64  # of names that share data
+_MOST_VISITS = 100_000  # to functions; beyond it calls are not followed, so time stays linear
 
 
 class Effects:
@@ -29,13 +31,18 @@ class Effects:
         self._named: dict[str, list[Function]] = defaultdict(list)
         self._methods: dict[str, list[Function]] = defaultdict(list)
         self._holds: dict[str, set[str]] = defaultdict(set)  # `steps = [setup]`
-        self._imported = {entry.bound for s in statements for entry in s.facts.imports}
         self._modules = {e.bound for s in statements for e in s.facts.imports if e.name is None}
         self._reachable: dict[frozenset[str], set[Function]] = {}
         self._outer: dict[Function, Facts] = {}
+        self._visits = 0
         for statement in statements:
             self._index(statement)
-        self._settle([function for s in statements for function in s.functions])
+        functions = [function for statement in statements for function in statement.functions]
+        self._data = {name for statement in statements for name in _data_bound_by(statement)}
+        self._data.update(
+            NAMESPACES, *(function.body.binds - function.local for function in functions)
+        )
+        self._settle(functions)
         self._part_code = self.reach(self._parts)
         mutated = {name for facts in self._outer.values() for name in facts.mutates}
         self.written = mutated.union(*(facts.binds for facts in self._outer.values()))
@@ -44,6 +51,14 @@ class Effects:
         for statement in statements:
             self._describe(statement)
         self.preserved_at_end = self._follow_sharing(statements) & mutated
+
+    @property
+    def is_incomplete(self) -> bool:
+        return self._visits > _MOST_VISITS
+
+    def _visit(self, functions: Collection[Function]) -> Collection[Function]:
+        self._visits += len(functions)
+        return () if self.is_incomplete else functions
 
     def outer(self, function: Function) -> Facts:
         """What a function does to names that are not its own."""
@@ -87,7 +102,13 @@ class Effects:
         for function in functions:
             self._outer[function] = outer = Facts()
             outer.absorb(function.body, function.local)
-            outer.mutates -= self._modules
+            outer.mutates = self._plausible(outer.mutates, outer)
+
+    def _plausible(self, changed: set[str], facts: Facts) -> set[str]:
+        """Functions and imports change only when named outright: not by `x = np.append(x, 1)`."""
+        named = {path[0] for path in facts.patches}
+        named.update(c.callee[0] for c in facts.calls if c.is_statement and len(c.callee) > 1)
+        return (changed & self._data) | (changed & named - self._modules)
 
     def _changed_by(self, calls: list[Call]) -> set[str]:
         changed: set[str] = set()
@@ -96,10 +117,10 @@ class Effects:
             if call.receiver and call.callee[0] not in self._modules:
                 if name in _CHANGE_RECEIVER or "inplace" in call.arguments:
                     changed |= call.receiver
-                for method in self._methods.get(name, ()):
+                for method in self._visit(self._methods.get(name, ())):
                     changed |= _changed_arguments(method, call, first=call.receiver)
             elif len(call.callee) == 1 and name not in self._parts:
-                for function in self.functions(name):
+                for function in self._visit(self.functions(name)):
                     changed |= _changed_arguments(function, call, set() if function.owner else None)
             if name in _CHANGE_FIRST_ARGUMENT:
                 changed.update(call.arguments.get(0, ()))
@@ -117,8 +138,10 @@ class Effects:
                 names |= passed
         return names
 
-    def reach(self, names: Iterable[str]) -> set[Function]:
+    def reach(self, names: Iterable[str]) -> Collection[Function]:
         """Every function that can run once these names are called."""
+        if self.is_incomplete:
+            return ()
         key = frozenset(n for n in names if n in self._named or n in self._holds or n[:1] == ".")
         if key not in self._reachable:
             found: set[Function] = set()
@@ -137,7 +160,8 @@ class Effects:
                 pending += further - seen
                 seen |= further
             self._reachable[key] = found
-        return self._reachable[key]
+            self._visits += len(seen)
+        return self._visit(self._reachable[key])
 
     def _describe(self, statement: Statement) -> None:
         own = statement.facts
@@ -146,7 +170,8 @@ class Effects:
         called.update(name for function in reached for name in self._outer[function].reads)
         statement.trains = not called.isdisjoint(self._parts)
         statement.binds = set(own.binds)
-        statement.mutates = own.mutates | (self._changed_by(own.calls) - self._modules)
+        statement.mutates = self._plausible(own.mutates | self._changed_by(own.calls), own)
+        statement.mutates |= own.mutates & {path[0] for path in own.patches}
         statement.paths = set(own.paths)
         statement.reached = [own]
         for function in reached:
@@ -168,7 +193,7 @@ class Effects:
                 for name in facts.binds - facts.values:
                     groups.pop(name, set()).discard(name)
             for targets, sources in facts.links:
-                names = (targets | sources) - self._modules
+                names = (targets | sources) & self._data
                 group = names.union(*(groups.get(name, ()) for name in names))
                 if len(group) <= _LARGEST_GROUP:
                     groups.update(dict.fromkeys(group, group))
@@ -180,6 +205,12 @@ class Effects:
                 statement.mutates |= shared
             read |= {path[0] for path in statement.paths} - statement.mutates
         return read
+
+
+def _data_bound_by(statement: Statement) -> set[str]:
+    if isinstance(statement.node, ast.FunctionDef) and not statement.node.decorator_list:
+        return set()
+    return statement.facts.binds - {entry.bound for entry in statement.facts.imports}
 
 
 def _changed_arguments(function: Function, call: Call, first: set[str] | None) -> set[str]:

@@ -17,6 +17,7 @@ class Import(NamedTuple):
     name: str | None  # what follows `from module import`
     alias: str | None
     optional: bool  # inside a `try`, so the student has planned for its absence
+    line: int
 
     @property
     def bound(self) -> str:
@@ -114,6 +115,6 @@ def sharers(expression: ast.expr) -> set[str]:
                 pending.append(node.func)
             elif called in NAMESPACES:
                 pending += node.args or [node.func]
-            elif called in _VIEW_FUNCTIONS or called[:1].isupper():  # objects keep arguments
+            elif called in _VIEW_FUNCTIONS:
                 pending += (*node.args, *(keyword.value for keyword in node.keywords))
     return names

@@ -6,6 +6,7 @@ import posixpath
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Collection, Iterator
+from functools import cached_property
 from operator import attrgetter
 
 from grader.loader.analysis.effects import Effects
@@ -40,9 +41,13 @@ class Module:
         self.effects = Effects(self.statements, parts)
         self.stars = [statement for statement in self.statements if statement.has_star]
         self.writers: dict[str, list[Statement]] = defaultdict(list)
+        self._binders: dict[str, list[Statement]] = {}
         self.imports: list[Import] = []
         for statement in self.statements:
-            for name in statement.binds | statement.mutates:
+            bound = statement.binds - self._imported_again(statement)
+            for name in bound:
+                self._binders.setdefault(name, []).append(statement)
+            for name in bound | statement.mutates:
                 self.writers[name].append(statement)
             self.imports += statement.facts.imports
             for function in statement.functions:
@@ -65,8 +70,31 @@ class Module:
         ]
         self._chains: dict[tuple[str, bool, bool], list[Statement]] = {}
 
+    def _imported_again(self, statement: Statement) -> set[str]:
+        """A block that repeats an import before it trains need not run for that import."""
+        if isinstance(statement.node, IMPORTS):
+            return set()
+        return {
+            entry.bound
+            for entry in statement.facts.imports
+            for earlier in self.binders(entry.bound)[-1:]
+            if isinstance(earlier.node, IMPORTS) and earlier.facts.imports[0][:3] == entry[:3]
+        }
+
     def binders(self, name: str) -> list[Statement]:
-        return [statement for statement in self.writers.get(name, ()) if name in statement.binds]
+        return self._binders.get(name, [])
+
+    @cached_property
+    def refused_by_jupyter(self) -> set[Statement]:
+        """Those that replace working code from a cell that Jupyter refuses for a syntax error."""
+        refused, working = set(), set[str]()
+        for statement in self.statements:
+            if statement.in_broken_cell:
+                if statement.node and not working.isdisjoint(statement.binds):
+                    refused.add(statement)
+            elif not (statement.is_stub or statement.facts.imports):
+                working |= statement.binds
+        return refused
 
     def is_function(self, name: str) -> bool:
         """Whether the checks and the student's functions only ever want a function from it."""
@@ -84,6 +112,8 @@ class Module:
             chain = self.writers.get(name, [])
             if at_end and self.is_function(name):
                 chain = self._without_results(name, chain)
+            elif at_end and any(name in s.binds and not s.is_experiment for s in chain):
+                chain = [s for s in chain if not s.is_experiment]  # `doubts` knows of this
             if not as_script and any(name in s.binds and not s.script_only for s in chain):
                 chain = [statement for statement in chain if not statement.script_only]
             if self.stars:
@@ -161,8 +191,9 @@ class Module:
         )
 
     def _names_function(self, name: str, reader: Statement, depth: int) -> bool:
-        binders = [statement for statement in self.binders(name) if statement is not reader]
-        if not binders:
+        binders = self.binders(name)
+        # The one before the reader, or else the last in the file.
+        source = binders[bisect_left(binders, reader.index, key=_index) - 1] if binders else reader
+        if source is reader:
             return name in BUILTINS or bool(self.stars)
-        earlier = [statement for statement in binders if statement.index < reader.index]
-        return self.gives_function((earlier or binders)[-1], name, depth + 1)
+        return self.gives_function(source, name, depth + 1)

@@ -82,7 +82,7 @@ class Reader:
         if self.facts.calls[-1].callee[-1] in ("import_module", "__import__") and node.args:
             module = getattr(node.args[0], "value", None)
             if isinstance(module, str):
-                self.facts.imports.append(Import(module, 0, None, None, optional=True))
+                self.facts.imports.append(Import(module, 0, None, None, True, node.lineno))
 
     def _note_call(
         self, callee: ast.expr, arguments: dict[int | str | None, set[str]], is_statement: bool
@@ -140,18 +140,20 @@ class Reader:
             heads = [getattr(item.context_expr, "func", item) for item in node.items]
             catches = any(split_path(head)[0][-1] == "suppress" for head in heads)
         else:
-            catches = bool(node.handlers)
+            catches = bool(node.handlers) and not _only_complains(node)
         if catches:
             self._optional.update(inner for child in node.body for inner in ast.walk(child))
         self._descend(node)
 
     def _import(self, node: ast.Import | ast.ImportFrom) -> None:
-        optional = node in self._optional
+        optional, line = node in self._optional, node.lineno
         for alias in node.names:
             if isinstance(node, ast.Import):
-                entry = Import(alias.name, 0, None, alias.asname, optional)
+                entry = Import(alias.name, 0, None, alias.asname, optional, line)
             else:
-                entry = Import(node.module or "", node.level, alias.name, alias.asname, optional)
+                entry = Import(
+                    node.module or "", node.level, alias.name, alias.asname, optional, line
+                )
             self.facts.imports.append(entry)
             if entry.name != "*":
                 self.facts.binds.add(entry.bound)
@@ -209,28 +211,35 @@ class Reader:
         )
 
 
-_HANDLERS: dict[type, Any] = {
-    kind: handler
-    for handler, kinds in {
-        Reader._name: [ast.Name],
-        Reader._constant: [ast.Constant],
-        Reader._attribute: [ast.Attribute],
-        Reader._subscript: [ast.Subscript],
-        Reader._call: [ast.Call],
-        Reader._expression: [ast.Expr],
-        Reader._assign: [ast.Assign],
-        Reader._annotated: [ast.AnnAssign],
-        Reader._augmented: [ast.AugAssign],
-        Reader._loop: [ast.For, ast.comprehension],
-        Reader._capture: [ast.MatchAs, ast.MatchStar, ast.MatchMapping],
-        Reader._guarded: [ast.Try, ast.With],
-        Reader._import: [ast.Import, ast.ImportFrom],
-        Reader._global: [ast.Global],
-        Reader._nonlocal: [ast.Nonlocal],
-        Reader._return: [ast.Return],
-        Reader._comprehension: [ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp],
-        Reader._class: [ast.ClassDef],
-        Reader._function: [ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda],
-    }.items()
-    for kind in kinds
+def _only_complains(node: ast.Try) -> bool:
+    """Whether it is a list of imports with no fallback, of which one should not sink the rest."""
+    handling = [statement for handler in node.handlers for statement in handler.body]
+    return (
+        not node.orelse
+        and all(isinstance(statement, ast.Import | ast.ImportFrom) for statement in node.body)
+        and all(isinstance(statement, ast.Expr | ast.Pass | ast.Raise) for statement in handling)
+    )
+
+
+_HANDLED: dict[Any, list[type]] = {
+    Reader._name: [ast.Name],
+    Reader._constant: [ast.Constant],
+    Reader._attribute: [ast.Attribute],
+    Reader._subscript: [ast.Subscript],
+    Reader._call: [ast.Call],
+    Reader._expression: [ast.Expr],
+    Reader._assign: [ast.Assign],
+    Reader._annotated: [ast.AnnAssign],
+    Reader._augmented: [ast.AugAssign],
+    Reader._loop: [ast.For, ast.comprehension],
+    Reader._capture: [ast.MatchAs, ast.MatchStar, ast.MatchMapping],
+    Reader._guarded: [ast.Try, ast.With],
+    Reader._import: [ast.Import, ast.ImportFrom],
+    Reader._global: [ast.Global],
+    Reader._nonlocal: [ast.Nonlocal],
+    Reader._return: [ast.Return],
+    Reader._comprehension: [ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp],
+    Reader._class: [ast.ClassDef],
+    Reader._function: [ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda],
 }
+_HANDLERS = {kind: handler for handler, kinds in _HANDLED.items() for kind in kinds}

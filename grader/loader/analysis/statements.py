@@ -1,6 +1,7 @@
 """Splits a file into the top-level statements that can be run one at a time."""
 
 import ast
+import copy
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from types import CodeType
@@ -45,6 +46,11 @@ class Statement:
     @property
     def has_star(self) -> bool:
         return any(entry.name == "*" for entry in self.facts.imports)
+
+    @property
+    def is_experiment(self) -> bool:
+        """Whether it is a loop around a graded part, which may well take minutes."""
+        return self.trains and isinstance(self.node, ast.For | ast.While)
 
     def code(self) -> CodeType | Fault:
         if self.compiled is None:
@@ -141,7 +147,9 @@ def _flatten(
             continue
         elif isinstance(item, IMPORTS) and len(item.names) > 1:
             for alias in item.names:
-                yield type(item)(**vars(item) | {"names": [alias]}), script_only
+                single = copy.copy(item)
+                single.names = [alias]
+                yield single, script_only
         else:
             yield item, script_only
 

@@ -2,6 +2,7 @@
 
 import builtins
 import importlib
+import sys
 from collections.abc import Callable, Sequence
 from functools import partial
 from types import ModuleType
@@ -44,7 +45,7 @@ class Importer:
         top = name.partition(".")[0]
         submission = self._program.submission
         lacking = submission.libraries.lacks(name)
-        if lacking and self._expects_failure(name):
+        if lacking and self._expects_failure(name, sys._getframe(1).f_lineno):
             _refuse(lacking)
         if top in submission.wanted.forbidden:
             return Tripwire(top, partial(self._trip, top))
@@ -53,9 +54,9 @@ class Importer:
         imported = builtins.__import__(name, None, None, fromlist)
         return self._own_importlib() if imported is importlib else imported
 
-    def _expects_failure(self, name: str) -> bool:
+    def _expects_failure(self, name: str, line: int) -> bool:
         """Whether to fail as Python would; a plain `import` of what is absent fails on use."""
-        entries = [entry for entry in self._module.imports if entry.module == name]
+        entries = [e for e in self._module.imports if e.module == name and e.line == line]
         if entries:
             return any(entry.optional for entry in entries)
         return name.partition(".")[0] not in self._program.submission.wanted.forbidden

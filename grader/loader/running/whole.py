@@ -6,7 +6,7 @@ from typing import Any
 
 from grader.loader.analysis.modules import Module
 from grader.loader.analysis.statements import Statement
-from grader.loader.doubts import Doubts, overrides_working_code, script_shapes
+from grader.loader.doubts import Doubts, script_shapes
 from grader.loader.program import Program
 from grader.loader.running.instance import Instance, StandIns
 from grader.loader.running.module_object import ABSENT, StudentModule, public_names
@@ -50,19 +50,16 @@ class WholeInstance(Instance):
 
     def _run_all(self, namespace: Namespace) -> None:
         module, values = namespace.module, namespace.globals
-        functions = {}
+        functions: dict[str, Any] = {}
         names = set(filter(module.is_function, {*module.parts, *module.writers}))
         for statement in module.statements:
-            if overrides_working_code(module, statement):
+            if statement in module.refused_by_jupyter:
                 namespace.outcomes[statement] = Outcome(statement)
             elif self._belongs(module, statement):
                 outcome = namespace.execute(statement)
                 outcome.values = {name: values[name] for name in statement.binds if name in values}
-                written = (
-                    names
-                    if statement in self._doubts.unpredictable or statement.has_star
-                    else names & statement.binds
-                )
+                unseen = statement.has_star or statement in self._doubts.unpredictable
+                written = names if unseen else names & statement.binds
                 functions.update((n, values[n]) for n in written if callable(values.get(n)))
         for name in names:
             if name in functions:

@@ -12,7 +12,6 @@ from grader.loader.documents import Cell, printable
 from grader.results import Location
 
 PARSER_ERRORS = (SyntaxError, ValueError, RecursionError, MemoryError, OverflowError)
-MANY_FAULTS = 2000  # after this many only definitions are tried, and after twice as many nothing
 
 
 @dataclass(frozen=True)
@@ -35,28 +34,25 @@ class Fault:
 
 def compile_statement(node: ast.stmt, cell: Cell, faults: list[Fault]) -> CodeType | Fault:
     """Some errors, such as a stray `break`, show only now. Those of methods go to `faults`."""
-    while True:
-        try:
-            with warnings.catch_warnings(action="ignore"):
-                # Annotations stay unevaluated, so a type never makes a part need a library.
-                flags = __future__.annotations.compiler_flag
-                return compile(ast.Module([node], []), cell.label, "exec", flags, True)
-        except PARSER_ERRORS as error:
-            line = getattr(error, "lineno", None) or node.lineno
-            fault = Fault(cell, line, describe(error), getattr(node, "name", None), node.lineno)
-            if len(faults) > MANY_FAULTS or not _replace_method(node, fault, faults):
-                return fault
+    compiled = _compile(node, cell)
+    if isinstance(compiled, CodeType) or not isinstance(node, ast.ClassDef):
+        return compiled
+    for index, member in enumerate(node.body):
+        if isinstance(fault := _compile(member, cell), Fault):
+            faults.append(fault)
+            node.body[index] = failing_member(fault)
+    return _compile(node, cell)
 
 
-def _replace_method(node: ast.stmt, fault: Fault, faults: list[Fault]) -> bool:
-    if isinstance(node, ast.ClassDef):
-        for index, member in enumerate(node.body):
-            if member.lineno <= fault.line <= (member.end_lineno or 0):
-                name = getattr(member, "name", None)
-                faults.append(Fault(fault.cell, fault.line, fault.message, name))
-                node.body[index] = failing_member(faults[-1])
-                return True
-    return False
+def _compile(node: ast.stmt, cell: Cell) -> CodeType | Fault:
+    # Annotations stay unevaluated, so a type never makes a part need a library.
+    flags = __future__.annotations.compiler_flag
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return compile(ast.Module([node], []), cell.label, "exec", flags, dont_inherit=True)
+    except PARSER_ERRORS as error:
+        line = getattr(error, "lineno", None) or node.lineno
+        return Fault(cell, line, describe(error), getattr(node, "name", None), node.lineno)
 
 
 def failing_member(fault: Fault) -> ast.stmt:

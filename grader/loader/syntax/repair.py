@@ -6,7 +6,6 @@ from collections.abc import Iterator
 
 from grader.loader.documents import Cell
 from grader.loader.syntax.compiling import (
-    MANY_FAULTS,
     PARSER_ERRORS,
     Fault,
     describe,
@@ -15,6 +14,7 @@ from grader.loader.syntax.compiling import (
 )
 from grader.loader.syntax.lines import Line, Scanner, indent_of
 
+_MANY_FAULTS = 2000  # after this many only definitions are tried, and after twice as many nothing
 _CLAUSE = re.compile(r"\s*(else|elif|except|finally)\b")
 _BLOCK = re.compile(
     r"\s*(@|(async|def|class|if|elif|else|for|while|try|except|finally|with|match)\b)"
@@ -33,13 +33,13 @@ class Repair:
         self.scanner = Scanner(lines)
 
     def block(self, start: int, stop: int, indent: int) -> Iterator[ast.stmt | Fault]:
-        while len(self.faults) < 2 * MANY_FAULTS and (
+        while len(self.faults) < 2 * _MANY_FAULTS and (
             statement := self._next_statement(start, stop, indent)
         ):
             start = statement[-1].end
             header = next((line for line in statement if not self._decorates(line)), statement[0])
             definition = _DEFINITION.match(self.lines[header.start])
-            if len(self.faults) > MANY_FAULTS and not definition:
+            if len(self.faults) > _MANY_FAULTS and not definition:
                 continue
             outcome = self._parse(statement[0].start, start, indent)
             if not isinstance(outcome, Fault):

@@ -15,7 +15,12 @@ STARTER = 'def f():\n    """The answer."""\n    raise NotImplementedError\n'
 
 
 def notebook(*cells: str | dict[str, Any]) -> str:
-    code = {"cell_type": "code", "metadata": {}, "outputs": [], "execution_count": None}
+    code: dict[str, Any] = {
+        "cell_type": "code",
+        "metadata": {},
+        "outputs": [],
+        "execution_count": None,
+    }
     listed = [code | {"source": c.splitlines(True)} if isinstance(c, str) else c for c in cells]
     return json.dumps({"cells": listed, "metadata": {}, "nbformat": 4, "nbformat_minor": 4})
 
