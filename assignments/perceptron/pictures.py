@@ -13,7 +13,7 @@ from grader.reports.text import count
 SEPARABLE = classification.separable(np.random.default_rng(101), n=40, margin=0.15)
 OVERLAPPING = classification.overlapping(np.random.default_rng(102), n=40)
 _UPDATES = 40
-ENOUGH_UPDATES = 1000  # above the mistake bound of SEPARABLE
+ENOUGH_UPDATES = 400  # above the mistake bound of SEPARABLE
 
 
 def perceptron__separable(student: Any) -> str:

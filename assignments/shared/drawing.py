@@ -21,9 +21,7 @@ MOST_ROWS = 200
 _FAR = 1000  # in chart diagonals; browsers misdraw lines that end much further out
 
 # ziaplot 0.9 deep-copies a style at every look-up, which is three quarters of a picture's time.
-Style.values = lambda self: {  # type: ignore[method-assign]
-    key: value for key, value in vars(self).items() if value is not None
-}
+Style.values = lambda self: {key: item for key, item in vars(self).items() if item is not None}
 ziaplot.config.text = "text"
 ziaplot.config.precision = 1
 ziaplot.css("""

@@ -7,14 +7,15 @@ import re
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
-from jinja2 import Environment, PackageLoader
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from math_core import LatexError, LatexToMathML
+from mdit_py_plugins.amsmath import amsmath_plugin
 from mdit_py_plugins.anchors import anchors_plugin
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 from grader.errors import InputError
+from grader.reports.markup import render
 from grader.reports.math_font import math_font
 
 LARGEST_IMAGE = 10_000_000
@@ -23,13 +24,14 @@ _INLINE_FORMULA = re.compile(r"(?<![\\$])\$(?![\s$])[^$`\n]+(?<![\s\\])\$(?!\d)"
 _BAR = "\ufdd0"  # a non-character; stands for `|` in a formula, where a table would cut the cell
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _HARMLESS_TAG = re.compile(r"&lt;(/?(?:br|sub|sup|kbd|details|summary) ?/?)&gt;")
+_NUMBERED = re.compile(r"\\begin\{(equation|align|alignat|gather|multline)\*?\}")
 _MACROS = {"argmin": r"\operatorname*{arg\,min}", "argmax": r"\operatorname*{arg\,max}"}
 
 
 def handout_html(markdown: str, title: str, folder: Path) -> str:
     """Render CommonMark with tables and `$` mathematics. Images are read from `folder`."""
     parser = MarkdownIt("commonmark").enable(["table", "strikethrough"])
-    parser.use(anchors_plugin, max_level=4)
+    parser.use(anchors_plugin, max_level=4).use(amsmath_plugin)
     parser.use(dollarmath_plugin, allow_labels=False, allow_digits=False, double_inline=True)
     tokens = parser.parse(_INLINE_FORMULA.sub(lambda m: m[0].replace("|", _BAR), markdown))
     converter = LatexToMathML(
@@ -38,13 +40,18 @@ def handout_html(markdown: str, title: str, folder: Path) -> str:
     formulas = []
     for block in tokens:
         for token in block.children or [block]:
-            if token.type.startswith("math_"):
+            if token.type.startswith(("math_", "amsmath")) or token.info.strip() == "math":
                 token.content = _typeset(token, converter)
                 token.type = "html_inline"
                 formulas.append(token.content)
             elif token.type.startswith("html_"):
                 escaped = html.escape(_COMMENT.sub("", token.content))
                 token.content = _HARMLESS_TAG.sub(r"<\1>", escaped)
+            elif token.type == "text" and "$$" in token.content:
+                raise InputError(
+                    f"the handout's formula at `{token.content[:60]}` is not closed by $$: "
+                    "close it, or put a blank line before it"
+                )
             elif token.type == "image":
                 token.attrs["src"] = _embed_image(str(token.attrs["src"]), folder)
     body = parser.renderer.render(tokens, parser.options, {}).replace(_BAR, "|")
@@ -52,8 +59,8 @@ def handout_html(markdown: str, title: str, folder: Path) -> str:
         "</table>", "</table></div>"
     )
     font = math_font(html.unescape("".join(formulas))) if formulas else None
-    templates = Environment(loader=PackageLoader("grader.reports"), autoescape=True)
-    return templates.get_template("handout.html").render(
+    return render(
+        "handout.html",
         title=title,
         has_heading=any(token.tag == "h1" for token in tokens),
         body=body,
@@ -63,12 +70,14 @@ def handout_html(markdown: str, title: str, folder: Path) -> str:
 
 def _typeset(token: Token, converter: LatexToMathML) -> str:
     latex = token.content.replace(_BAR, "|").strip()
-    display = token.markup == "$$"
+    display = token.markup != "$"
+    tagged = display and r"\tag" in latex and not _NUMBERED.match(latex)
+    complete = rf"\begin{{equation}}{latex}\end{{equation}}" if tagged else latex
     try:
-        mathml = converter.convert_with_global_state(latex, displaystyle=display)
+        mathml = converter.convert_with_global_state(complete, displaystyle=display)
     except LatexError as error:
-        formula = token.markup + " ".join(latex.split()) + token.markup
-        raise InputError(f"the handout's formula {formula} is not valid LaTeX: {error}") from None
+        problem = f"the handout's formula `{' '.join(latex.split())}` is not valid LaTeX"
+        raise InputError(rf"{problem} ({error}); a plain dollar sign is written \$") from None
     return f'<span class="{"wide" if display else "formula"}">{mathml}</span>'
 
 

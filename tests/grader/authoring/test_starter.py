@@ -10,7 +10,9 @@ def assignment(folder, solution, *parts):
     (folder / "solution.py").write_text(solution)
     checked = {part: Part(points=2) for part in parts}
     essay = {"essay": Part(points=1, manual=True)}
-    return Assignment(folder, Settings(name="norms", reference="solution.py", parts=checked | essay))
+    return Assignment(
+        folder, Settings(name="norms", reference="solution.py", parts=checked | essay)
+    )
 
 
 def code_cells(text):
@@ -25,7 +27,7 @@ import secret
 def unit(v): return secret
 def secret_helper(): ...
 @secret.decorator
-def length(v: secret.Vector, /, p=-2, rate=secret.RATE, *rest: secret, axis, f=lambda: secret) -> secret:
+def length(v: secret, /, p=-2, rate=secret.RATE, *rest: secret, axis, f=lambda: secret) -> secret:
     """secret"""
     return secret  # secret
 def unit(v, eps=1e-9): return secret
