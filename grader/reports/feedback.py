@@ -117,13 +117,13 @@ def fix_first(parts: list[PartFeedback]) -> list[PartFeedback]:
 
 def next_step(parts: list[PartFeedback]) -> str:
     """Where a self-check says to go on; empty when every part passed."""
-    if not (to_fix := fix_first(parts)):
-        return ""
-    # Work that is begun comes first, and the rest in the handout's order.
-    begun = [part for part in to_fix if part.state != "missing"]
-    if begun:
-        return f"Fix `{begun[0].name}` first."
-    return f"Write `{next(part.name for part in parts if part.state == 'missing')}` next."
+    to_fix = fix_first(parts)
+    # A student works down the handout, so its order counts here rather than the points.
+    for part in parts:
+        if part in to_fix and not part.failing_helpers:
+            missing = part.state == "missing"
+            return f"Write `{part.name}` next." if missing else f"Fix `{part.name}` first."
+    return ""
 
 
 def lost_points(score: float, max_score: float) -> bool:

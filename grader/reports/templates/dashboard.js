@@ -1,32 +1,31 @@
 "use strict";
-// Every row is in the page, but only the first few are laid out: that keeps a large class quick.
+// Only the rows on show stay in the document: that keeps a large class quick.
 const table = document.getElementById("students");
-const body = table.tBodies[0];
+const [body, later] = table.tBodies;
 const search = document.getElementById("search");
 const attentionOnly = document.getElementById("attention-only");
 const more = document.getElementById("more");
 const pageSize = Number(table.dataset.pageSize);
 const collator = new Intl.Collator(undefined, { numeric: true, sensitivity: "base" });
 const folded = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
-const rows = Array.from(body.rows, (row) => ({
-  row,
-  words: folded([0, 1, 2].map((column) => row.cells[column].textContent).join(" ")),
-}));
+const entries = [...body.children, ...later.children].map((row) => ({ row }));
 let limit = pageSize;
 
-function show() {
-  const wanted = folded(search.value).split(/\s+/);
-  let found = 0;
-  for (const { row, words } of rows) {
-    const matches = wanted.every((word) => words.includes(word))
-      && (!attentionOnly.checked || row.classList.contains("attention"));
-    found += matches;
-    row.hidden = !matches;
-    row.classList.toggle("later", found > limit);
-  }
-  more.hidden = found <= limit;
-  document.getElementById("shown").textContent =
-    `Showing ${Math.min(found, limit)} of ${found}` + (found < rows.length ? " that match" : "");
+function fits(entry, wanted) {
+  if (attentionOnly.checked && !entry.row.classList.contains("attention")) return false;
+  if (!wanted.length) return true;
+  entry.words ??= folded([0, 1, 2].map((cell) => entry.row.children[cell].textContent).join(" "));
+  return wanted.every((word) => entry.words.includes(word));
+}
+
+function show(most) {
+  const wanted = folded(search.value).split(/\s+/).filter(Boolean);
+  const found = entries.filter((entry) => fits(entry, wanted));
+  body.replaceChildren();
+  for (const { row } of found.slice(0, most)) body.append(row);
+  more.hidden = found.length <= most;
+  document.getElementById("shown").textContent = `Showing ${body.rows.length} of ${found.length}`
+    + (found.length < entries.length ? " that match" : "");
 }
 
 function sortBy(heading) {
@@ -34,30 +33,35 @@ function sortBy(heading) {
   table.querySelector("[aria-sort]")?.removeAttribute("aria-sort");
   heading.setAttribute("aria-sort", direction > 0 ? "ascending" : "descending");
   const numeric = "numeric" in heading.dataset;
-  for (const entry of rows) {
-    const text = entry.row.cells[heading.cellIndex].textContent;
+  const column = heading.cellIndex;
+  for (const entry of entries) {
+    const text = entry.row.children[column].textContent;
     entry.key = numeric ? parseFloat(text) : text;
   }
   // A withheld score is neither low nor high, so it comes last either way.
-  rows.sort(numeric
+  entries.sort(numeric
     ? (a, b) => isNaN(a.key) - isNaN(b.key) || direction * (a.key - b.key) || 0
     : (a, b) => direction * collator.compare(a.key, b.key));
-  body.replaceChildren();
-  show();
-  for (const { row } of rows) body.append(row);
+  show(limit);
 }
 
 for (const heading of table.tHead.rows[0].cells) {
   heading.querySelector("button").addEventListener("click", () => sortBy(heading));
 }
 for (const filter of [search, attentionOnly]) {
-  filter.addEventListener("input", () => { limit = pageSize; show(); });
+  filter.addEventListener("input", () => show(limit = pageSize));
 }
 more.addEventListener("click", () => {
-  const next = body.querySelector(".later:not([hidden]) a");
-  limit += 5 * pageSize;
-  show();
-  next.focus();
+  const firstNew = limit;
+  show(limit += 5 * pageSize);
+  body.rows[firstNew].querySelector("a").focus();
 });
+addEventListener("beforeprint", () => show(Infinity));
+addEventListener("afterprint", () => show(limit));
+// After Back, the browser restores the search box without an input event.
+addEventListener("pageshow", () => {
+  if (search.value || attentionOnly.checked) show(limit);
+});
+later.remove();
+show(limit);
 document.querySelector(".tools").hidden = false;
-show();

@@ -60,10 +60,10 @@ def test_follow_through_is_told_once():
     assert part_feedback(helped)[2].remarks == ["A correct `gradient` stood in."]
 
 
-def test_the_next_step_is_begun_work_and_then_the_handouts_order():
+def test_the_next_step_follows_the_handout():
     assert next_step(linked()) == ""
     assert next_step(linked(loss="failed", descend="missing")) == "Fix `loss` first."
-    assert next_step(linked(loss="missing", descend="missing")) == "Write `loss` next."
+    assert next_step(linked(gradient="missing", descend="error")) == "Write `gradient` next."
 
 
 def test_the_caveat_counts_the_hidden_points_of_the_parts_asked_for():

@@ -3,6 +3,7 @@
 from datetime import datetime
 
 import pytest
+from playwright.sync_api import expect
 
 from grader.handins import Handin, Unused
 from grader.reports.dashboard import ROWS_AT_FIRST
@@ -172,8 +173,19 @@ def test_the_search_reaches_the_whole_class_and_ignores_accents(visit, run):
     assert listed_students(page) == ["s1"]
 
 
+def test_a_search_still_holds_after_a_visit_to_a_student(visit, run):
+    page = visit(run.dashboard_file)
+    page.get_by_role("searchbox").fill("withheld")
+    page.locator("#students a").click()
+    page.go_back()
+    expect(page.get_by_role("searchbox")).to_have_value("withheld")
+    expect(page.locator("#students a")).to_have_text(["s1"])
+
+
 def test_the_whole_class_is_listed_in_print_and_without_scripts(visit, run):
     page = visit(run.dashboard_file)
-    page.emulate_media(media="print")
-    assert len(listed_students(page)) == CLASS_SIZE
+    page.evaluate("addEventListener('beforeprint', () => window.printed = students.rows.length)")
+    page.pdf()
+    assert page.evaluate("printed") == 1 + CLASS_SIZE
+    assert len(listed_students(page)) == ROWS_AT_FIRST
     assert len(listed_students(visit(run.dashboard_file, java_script_enabled=False))) == CLASS_SIZE
