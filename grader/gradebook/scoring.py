@@ -15,7 +15,7 @@ LATE_WITHOUT_TIME = (
     "The LMS marks this late but gives no time, so no late penalty was applied: "
     "enter the time under `submitted` in adjustments.csv."
 )
-OUTDATED = "Graded with another version of the assignment: run `grader grade` again."
+OUTDATED = "Graded before the assignment or the hand-in changed: run `grader grade` again."
 
 
 def final_grade(

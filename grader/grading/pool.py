@@ -28,6 +28,14 @@ class Pool(Protocol):
     def close(self) -> None: ...
 
 
+def insist(answers: Iterable[tuple[Key, Answer | GraderFault]]) -> Iterator[tuple[Key, Answer]]:
+    """For work that is worth nothing unless all of it is done."""
+    for key, answer in answers:
+        if isinstance(answer, GraderFault):
+            raise answer
+        yield key, answer
+
+
 def core_count() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 

@@ -45,7 +45,7 @@ def test_a_result_of_another_version_of_the_assignment_is_withheld(tmp_path):
     run.save_result(result)
     grade = grade_of(run, "ann")
     assert grade.score is None
-    assert "another version" in grade.attention[0]
+    assert "assignment or the hand-in changed" in grade.attention[0]
 
 
 @pytest.mark.parametrize(

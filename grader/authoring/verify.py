@@ -1,0 +1,147 @@
+"""Proving an assignment: right answers lose nothing, and wrong ones are caught and named."""
+
+import tempfile
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from grader.assignment import Assignment
+from grader.assignment.variants import StaffCode, Variant, find_variants
+from grader.authoring.starter import starter_source
+from grader.grading.pool import Pool, insist
+from grader.intake import pack_submission
+from grader.judge.diagnosis import Outcomes, Trace, is_recognisable, matching_sentences
+from grader.judge.jobs import Grade, Trial
+from grader.judge.outcomes import EXPECTED_TO_FAIL, Check, Findings, Outcome, Pass, Patience
+from grader.results import Result
+
+
+@dataclass
+class Proof:
+    checks: list[Check]
+    alternatives: list[Variant]
+    mistakes: list[Variant]
+    seeds: int = 0
+    # On how many seeds each check caught each mistake.
+    catches: dict[Variant, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
+    failures: dict[str, str] = field(default_factory=dict)  # each fault, with its first instance
+    remarks: set[str] = field(default_factory=set)
+
+
+def verify(assignment: Assignment, pool: Pool, seeds: Iterable[int]) -> Proof:
+    # A convention stands in for a right helper, so it must be one.
+    right = [*find_variants(assignment, "alternatives"), *find_variants(assignment, "conventions")]
+    proof = Proof(pool.ready().checks, right, find_variants(assignment, "mistakes"))
+    public: dict[Variant | None, Outcomes] = {}
+    for seed in seeds:
+        outcomes = _run_everything(assignment, pool, proof, seed, public)
+        for solution in (None, *proof.alternatives):
+            _expect_full_marks(proof, solution, outcomes[solution], seed)
+        for mistake in proof.mistakes:
+            _expect_caught_and_named(proof, mistake, outcomes, seed)
+        proof.seeds += 1
+    for mistake, caught in proof.catches.items():
+        for check in (check for check, times in caught.items() if times < proof.seeds):
+            fault = f"The verdict of {check} on {_name(mistake)} changes with the seed"
+            proof.failures[fault] = f"it fails on {caught[check]} of {proof.seeds} seeds"
+    for name, source in (("The starter", starter_source(assignment)), ("An empty file", "")):
+        _expect_nothing(assignment, pool, proof, name, source)
+    return proof
+
+
+def trial(
+    assignment: Assignment,
+    variant: Variant | None,
+    checks: Iterable[Check],
+    seed: int,
+    patience: Patience,
+) -> Trial:
+    """The reference on all of `checks`, or a variant on those of its part."""
+    own = tuple(check.id for check in checks if variant is None or check.part == variant.part)
+    code = StaffCode(str(assignment.folder), variant)
+    return Trial(Pass(code=code, seed=seed, checks=own, patience=patience))
+
+
+def _run_everything(
+    assignment: Assignment,
+    pool: Pool,
+    proof: Proof,
+    seed: int,
+    public: dict[Variant | None, Outcomes],
+) -> dict[Variant | None, Outcomes]:
+    """Public checks ignore the seed, so they run once and are remembered in `public`."""
+    checks = [check for check in proof.checks if check.hidden or not public]
+    jobs: dict[Variant | None, Trial] = {
+        right: trial(assignment, right, checks, seed, Patience())
+        for right in (None, *proof.alternatives)
+    }
+    jobs |= {
+        wrong: trial(assignment, wrong, checks, seed, EXPECTED_TO_FAIL) for wrong in proof.mistakes
+    }
+    hidden = {check.id for check in proof.checks if check.hidden}
+    outcomes = {}
+    for variant, findings in insist(pool.map(jobs.items(), Findings)):
+        if problem := findings.report.problem:
+            proof.failures.setdefault(f"{_name(variant)} does not load", problem)
+        found = findings.outcomes
+        public.setdefault(variant, {check: found[check] for check in found if check not in hidden})
+        outcomes[variant] = public[variant] | found
+    return outcomes
+
+
+def _expect_full_marks(
+    proof: Proof, solution: Variant | None, outcomes: Outcomes, seed: int
+) -> None:
+    for check, outcome in outcomes.items():
+        if not outcome.flawless:
+            why = outcome.message or "it changes an argument"
+            proof.failures.setdefault(
+                f"{_name(solution)} loses points in {check}", f"seed {seed}: {why}"
+            )
+
+
+def _expect_caught_and_named(
+    proof: Proof, mistake: Variant, everyone: dict[Variant | None, Outcomes], seed: int
+) -> None:
+    outcomes, name = everyone[mistake], _name(mistake)
+    proof.catches[mistake].update(_catching(outcomes))
+    if outcomes and all(outcome.flawless for outcome in outcomes.values()):
+        proof.failures.setdefault(f"{name} keeps full marks", f"seed {seed}")
+    if all(outcome.status == "passed" for outcome in outcomes.values()):
+        return  # a changed argument has its own sentence
+    if not is_recognisable(outcomes):
+        proof.remarks.add(f"{name} only crashes or hangs, so no student is told its sentence.")
+        return
+    for other in proof.mistakes:
+        is_rival = other.part == mistake.part and other.sentence != mistake.sentence
+        if is_rival and matching_sentences(outcomes, [Trace(other.sentence, everyone[other])]):
+            first, second = sorted((name, _name(other)))
+            fault = f"{first} and {second} have the same outputs, so neither can be named"
+            proof.failures.setdefault(fault, f"seed {seed}")
+
+
+def _catching(outcomes: dict[str, Outcome]) -> list[str]:
+    """A changed argument costs the part as a whole, so it counts only if nothing else does."""
+    failed = [check for check, outcome in outcomes.items() if outcome.status != "passed"]
+    return failed or [check for check, outcome in outcomes.items() if not outcome.flawless][:1]
+
+
+def _expect_nothing(
+    assignment: Assignment, pool: Pool, proof: Proof, name: str, source: str
+) -> None:
+    with tempfile.TemporaryDirectory(prefix="grader-") as temporary:
+        file = Path(temporary, f"{assignment.name}.py")
+        file.write_text(source, encoding="utf-8")
+        if (packed := pack_submission(file, file.parent)).problem:
+            return
+        job = Grade(student=name, archive=str(file.with_name(f"{packed.digest}.zip")), seed=1)
+        for _, result in insist(pool.map([(name, job)], Result)):
+            for check in (check for check in result.checks if check.score):
+                proof.failures[f"{name} earns points in {check.id}"] = f"{check.score:g} points"
+
+
+def _name(variant: Variant | None) -> str:
+    if variant is None:
+        return "The reference"
+    return f"{Path(variant.file).name}::{variant.name}"

@@ -1,0 +1,81 @@
+"""Prove an assignment: right answers lose nothing, and known mistakes are caught and named."""
+
+import argparse
+import textwrap
+from contextlib import closing
+
+from grader.assignment import Assignment, bundled_names, load_assignment
+from grader.authoring.survivors import find_survivors
+from grader.authoring.verify import Proof, verify
+from grader.cli import common
+from grader.grading.pool import LocalPool, Pool, core_count
+from grader.judge.jobs import Setup
+from grader.reports.text import count, one_line, plain
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    common.add_assignment(parser, nargs="*")
+    add("--seeds", type=common.count, default=10, metavar="N", help="try 1 to N (default: 10)")
+    add("--mutate", action="store_true", help="list mutants of the reference that keep full marks")
+    add("--quiet", action="store_true", help="leave out the table of what catches what")
+    common.add_jobs(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    status = 0
+    for assignment in [load_assignment(name) for name in args.assignment or bundled_names()]:
+        assignment.reference_file()  # a students' copy has none
+        setup = Setup(folder=str(assignment.folder))
+        with closing(LocalPool(setup, args.jobs or core_count())) as pool:
+            seeds = common.progress_bar(iter(range(1, args.seeds + 1)), "Seeds", args.seeds)
+            proof = verify(assignment, pool, seeds)
+            if not args.quiet:
+                _print_table(assignment, proof)
+            if args.mutate:
+                _print_survivors(assignment, pool)
+        _print_verdict(assignment, proof)
+        status = 1 if proof.failures else status
+    return status
+
+
+def _print_table(assignment: Assignment, proof: Proof) -> None:
+    if proof.mistakes:
+        print(f"\n{assignment.name}: x caught on every seed, ~ on some seeds, . on none")
+    for part in assignment.settings.checked_parts:
+        mistakes = [mistake for mistake in proof.mistakes if mistake.part == part]
+        checks = [check for check in proof.checks if check.part == part]
+        if not mistakes:
+            continue
+        width = max(len(mistake.name) for mistake in mistakes) + 2
+        print(f"\n{part:{width}}" + "".join(f"{n:3}" for n in range(1, len(checks) + 1)))
+        for mistake in mistakes:
+            marks = {0: ".", proof.seeds: "x"}
+            row = "".join(f"{marks.get(proof.catches[mistake][c.id], '~'):>3}" for c in checks)
+            print(f"  {mistake.name:{width - 2}}{row}")
+        for number, check in enumerate(checks, 1):
+            print(f"  {number:3}  {one_line(check.id)}")
+
+
+def _print_survivors(assignment: Assignment, pool: Pool) -> None:
+    survivors, tried = find_survivors(assignment, pool, common.progress_bar)
+    print(f"\n{assignment.name}: {len(survivors)} of {count(tried, 'mutant')} keep full marks.")
+    if survivors:
+        print("Each is either allowed by the handout, or a hole in the checks:")
+    for mutant in survivors:
+        change = one_line(f"{mutant.before}  ->  {mutant.after}")
+        print(f"  {assignment.reference_file().name}:{mutant.line}: {change}")
+
+
+def _print_verdict(assignment: Assignment, proof: Proof) -> None:
+    print()
+    for remark in sorted(proof.remarks):
+        print(f"Note: {remark}")
+    for fault, instance in sorted(proof.failures.items()):
+        print(f"FAILED: {one_line(fault)}\n{textwrap.indent(plain(instance), '    ')}")
+    verdict = count(len(proof.failures), "failure") if proof.failures else "verified"
+    print(
+        f"{assignment.name}: {verdict}. {count(len(proof.checks), 'check')}, the reference, "
+        f"{count(len(proof.alternatives), 'alternative')}, "
+        f"{count(len(proof.mistakes), 'known mistake')}, {count(proof.seeds, 'seed')}."
+    )
