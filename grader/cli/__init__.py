@@ -31,7 +31,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except GraderFault as error:
         return _fail(f"the grader failed: {error}", 3)
     except BrokenPipeError:  # as in `grader list | head -1`
-        sys.stdout = None  # type: ignore[assignment]
+        sys.stdout = None
         return 141
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""

@@ -63,7 +63,7 @@ def grade_class(
     assignment: Assignment,
     submissions: Path,
     out: Path,
-    options: Options = Options(),  # noqa: B008
+    options: Options = Options(),
     progress: Progress = lambda jobs, title, total: jobs,
 ) -> Summary:
     assignment.reference_file()  # a students' copy has none

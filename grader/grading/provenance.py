@@ -28,7 +28,7 @@ _LARGEST_READ = 50 * 2**20
 
 
 def current_provenance(assignment: Assignment, seed: int, ignore: Collection[Path]) -> Provenance:
-    """All but the submission. `ignore` lists paths in the assignment's folder that are not of it."""
+    """All but the submission. `ignore` holds paths that may lie in the assignment's folder."""
     engine = INSTALL_ROOT / "grader"
     return Provenance(
         assignment=_assignment_hash(assignment, {path.resolve() for path in ignore}),

@@ -67,8 +67,8 @@ def _specific(outcome: Outcome) -> str | None:
 
 def likeliest(outcomes: Outcomes) -> str | None:
     """The commonest specific diagnosis of the checks, or else the commonest generic one."""
-    told = [outcome for outcome in outcomes.values() if outcome.diagnosis]
-    counts = Counter(filter(None, map(_specific, told))) or Counter(o.diagnosis for o in told)
+    counts = Counter(filter(None, map(_specific, outcomes.values())))
+    counts = counts or Counter(filter(None, (outcome.diagnosis for outcome in outcomes.values())))
     return counts.most_common(1)[0][0] if counts else None
 
 

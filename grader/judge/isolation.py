@@ -21,13 +21,13 @@ def in_fork(
         try:
             processes.die_with(host)
             processes.limit_memory(memory_mb)
-            with open(writing, "wb") as stream:
+            with os.fdopen(writing, "wb") as stream:
                 stream.write(make_reply(work))
             os._exit(0)
         finally:
             os._exit(1)
     os.close(writing)
-    with open(reading, "rb") as answer:
+    with os.fdopen(reading, "rb") as answer:
         if main_is_gone := main.fileno() in select.select([reading, main.fileno()], [], [])[0]:
             os.kill(judge, signal.SIGKILL)
         data = answer.read()

@@ -113,7 +113,8 @@ class Sitting:
         return Remote(conversation, name, name)
 
     def end(self, part: str, error: BaseException | None) -> Outcome:
-        assert self._worker and (seen := self._worker.conversation.seen)
+        assert self._worker and self._worker.conversation.seen
+        seen = self._worker.conversation.seen
         excess = self._worker.watchdog.stop()
         self._worker.conversation.seen = None
         outcome = self._verdict(seen, excess, error)

@@ -131,16 +131,16 @@ def _read(tokens: Iterator[Any], resolve: Callable[..., Any], depth: int) -> Any
     token = next(tokens)
     if type(token) is not Ext:
         return token
-    tag = token.code
+    tag, data = token.code, bytes(token.data)
     if tag == ARRAY:
-        flat = np.frombuffer(token.data, _dtype(next(tokens)))
+        flat = np.frombuffer(data, _dtype(next(tokens)))
         return flat.reshape([next(tokens) for _ in range(next(tokens))]).copy()
     if tag == SCALAR:
-        return np.frombuffer(token.data, _dtype(next(tokens)))[0]
+        return np.frombuffer(data, _dtype(next(tokens)))[0]
     if tag == BYTES:
-        return bytes(token.data)
+        return data
     if tag == BIG_INT:
-        return int.from_bytes(token.data, signed=True)
+        return int.from_bytes(data, signed=True)
     if depth > DEEPEST:
         raise ValueError("nested too deeply")
     items = [_read(tokens, resolve, depth + 1) for _ in range(next(tokens))]

@@ -7,6 +7,8 @@ from typing import Any
 
 
 class Output(io.RawIOBase):
+    name = "<stdout>"
+
     def __init__(self) -> None:
         self._kept = bytearray()
         self._room = 0

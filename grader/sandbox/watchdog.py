@@ -72,7 +72,7 @@ class Watchdog:
         """The limit that was passed since `start`, if any. Then the worker is dead."""
         watch, self._watch = self._watch, None
         with self._lock:  # a verdict may be in the making
-            return watch and watch.excess
+            return watch.excess if watch else None
 
     @contextmanager
     def standing_in(self) -> Iterator[None]:
