@@ -190,7 +190,7 @@ def compare_huber(student, reference, rng, name, mu):
 
 
 @for_parts("huber_loss", "huber_gradient", weight=2)
-@pytest.mark.parametrize("mu", [2.7, 0.3, 1e-3], ids=["wide-band", "narrow-band", "tiny-band"])
+@pytest.mark.parametrize("mu", [2.7, 0.3, 0.04], ids=["wide-band", "narrow-band", "tiny-band"])
 def test_huber(student, reference, rng, name, mu):
     """Handles residuals of both signs, inside and outside the band."""
     compare_huber(student, reference, rng, name, mu)

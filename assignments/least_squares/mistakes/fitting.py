@@ -28,7 +28,7 @@ def least_squares__inverse_only(X: Array, y: Array) -> Any:
 
 
 def least_squares__trusts_an_exception(X: Array, y: Array) -> Any:
-    """The code waits for NumPy to call `X.T @ X` singular, but rounding often hides that."""
+    """A singular `X.T @ X` goes unnoticed: after rounding, it need not be exactly singular."""
     try:
         return np.linalg.inv(X.T @ X) @ X.T @ y
     except np.linalg.LinAlgError:
