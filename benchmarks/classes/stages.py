@@ -11,8 +11,9 @@ from benchmarks.command_line import print_header, print_row
 from benchmarks.measure import busy_processes, cores, measure
 from benchmarks.ours import grade_command, results
 from grader.assignment import Assignment
+from grader.results import Provenance
 
-COLUMNS = ("Run", "Wall s", "CPU s", "CPU s each", "Peak MB", "Machine's CPU / counted")
+COLUMNS = ("Run", "Graded", "Wall s", "CPU s", "CPU s each", "Peak MB", "Machine's CPU / counted")
 
 
 @dataclass(frozen=True)
@@ -37,12 +38,15 @@ def time_class(assignment: Assignment, size: int, conditions: Conditions) -> lis
         misbehaving = len(conditions.misbehaviours) * conditions.each
         title = f"{assignment.name}: {size} submissions, {wrong} wrong, {misbehaving} misbehaving"
         print_header(title + (", every core busy" if conditions.busy else ""), *COLUMNS)
-        problems = []
+        problems: list[str] = []
+        seen: set[tuple[str, Provenance]] = set()
         for stage in stages:
             command = grade_command(assignment.folder, folder, run, pictures=stage == "pictures")
             cost = measure([command], watch_memory=True)
+            before, seen = seen, {(result.student, result.provenance) for result in results(run)}
             print_row(
                 stage,
+                len(seen - before),
                 f"{cost.wall:.1f}",
                 f"{cost.cpu:.1f}",
                 f"{cost.cpu / size:.4f}",

@@ -1,6 +1,7 @@
 """How nbgrader is run: one `autograde` on each core, over that core's share of the class."""
 
 import csv
+import shutil
 from pathlib import Path
 
 import nbformat
@@ -18,7 +19,8 @@ student = SimpleNamespace(**globals())"""
 
 def nbgrader(batch: Batch) -> Plan:
     # A course each, so that the processes never wait for one SQLite file.
-    courses = [_course(batch, share) for share in shares(batch.submissions)]
+    released = _released_course(batch)
+    courses = [_with_submissions(released, share) for share in shares(batch.submissions)]
 
     def scores() -> dict[str, float | None]:
         measure([batch.command("nbgrader", "export", folder=course) for course in courses])
@@ -30,8 +32,8 @@ def nbgrader(batch: Batch) -> Plan:
     return Plan(commands, scores)
 
 
-def _course(batch: Batch, submissions: list[Path]) -> Path:
-    course = batch.scratch / f"course_{submissions[0].stem}"
+def _released_course(batch: Batch) -> Path:
+    course = batch.scratch / "course"
     cells = [
         _cell("answer", "", solution=True),
         _cell("set_up", SET_UP),
@@ -40,6 +42,11 @@ def _course(batch: Batch, submissions: list[Path]) -> Path:
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
     _save(v4.new_notebook(cells=cells, metadata={"kernelspec": kernel}), course / "source")
     measure([batch.command("nbgrader", "generate_assignment", "hw", folder=course)])
+    return course
+
+
+def _with_submissions(released: Path, submissions: list[Path]) -> Path:
+    course = shutil.copytree(released, released.with_name(f"course_{submissions[0].stem}"))
     notebook = nbformat.read(course / "release" / "hw" / "homework.ipynb", as_version=4)
     for submission in submissions:
         notebook.cells[0].source = submission.read_text(encoding="utf-8")

@@ -14,16 +14,17 @@ class Tool(NamedTuple):
     # The first so many submissions, bare and with scripts; None is the whole class.
     # Multiples of 6 keep a third of them wrong and two cores evenly loaded.
     samples: tuple[int | None, int | None]
+    starts_once: bool = False  # on each core, and not for each submission
 
 
 OTTER = ("otter-grader==7.0.0", "ipykernel")
 OURS = Tool(script_tools.ours, (), (None, None))
-FLOOR = Tool(script_tools.plain_calls, (), (None, 120))
+FLOOR = Tool(script_tools.plain_calls, (), (None, 60), starts_once=True)
 PEERS = {
     "gradescope-utils": Tool(script_tools.gradescope_utils, ("gradescope-utils==0.5.0",), (60, 12)),
-    "pytest": Tool(script_tools.pytest_processes, ("pytest==9.2.0",), (30, 12)),
+    "pytest": Tool(script_tools.pytest_processes, ("pytest==9.2.0",), (30, 6)),
     "check50": Tool(script_tools.check50, ("check50==3.5.0",), (18, 6)),
     "otter-run": Tool(script_tools.otter_run, OTTER, (6, 6)),
-    "otter-api": Tool(script_tools.otter_api, OTTER, (18, 6)),
-    "nbgrader": Tool(nbgrader, ("nbgrader==0.9.6",), (24, 12)),
+    "otter-api": Tool(script_tools.otter_api, OTTER, (18, 12), starts_once=True),
+    "nbgrader": Tool(nbgrader, ("nbgrader==0.9.6",), (18, 12), starts_once=True),
 }

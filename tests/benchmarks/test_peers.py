@@ -1,5 +1,8 @@
 """Nothing is installed here: only the tools that this environment already has are run."""
 
+import pytest
+
+from benchmarks.measure import Cost
 from benchmarks.peers import comparison, workloads
 from benchmarks.peers.batch import Plan
 from benchmarks.peers.tools import FLOOR, PEERS, Tool
@@ -22,3 +25,14 @@ def test_pytest_agrees_with_plain_calls_and_a_tool_that_does_not_is_named(tmp_pa
         "s002 scores None in generous and 20 as plain calls",
         "s003 scores 20 in generous and 16 as plain calls",
     ]
+
+
+def test_a_sample_is_scaled_to_the_class_without_multiplying_the_start(monkeypatch):
+    def five_to_start_then_one_each(tool, programs, submissions):
+        seconds = 5 + len(submissions)
+        return comparison.Timing(Cost(seconds / 2, seconds, seconds, 0), {})
+
+    monkeypatch.setattr(comparison, "time_tool", five_to_start_then_one_each)
+    monkeypatch.setattr(comparison, "cores", lambda: 2)
+    cost = comparison.time_as_class(PEERS["nbgrader"], None, [None] * 12, size=600).cost
+    assert (cost.cpu, cost.wall) == pytest.approx((605, 302.5))
