@@ -40,8 +40,8 @@ def _read_point(w: Any, width: int) -> np.ndarray:
         if isinstance(w, np.ndarray) and w.dtype.kind == "f" and np.isnan(w).any():
             fail(
                 f"the grader's function was called with {w}",
-                "An iterate turns into NaN: look for a division by zero, as when a count starts at 0, "
-                "or for the root of a negative number.",
+                "An iterate turns into NaN: look for a division by zero, as when a count starts "
+                "at 0, or for the root of a negative number.",
             )
         fail(
             str(mismatch),

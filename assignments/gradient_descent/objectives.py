@@ -20,11 +20,12 @@ class Bowl:
         scale: float = 1,
         size: float = 1,
     ) -> None:
-        mixing = rng.normal(size=(d, d))
+        self.start, offset = size * weights(rng, 2, d)
+        self.centre = self.start - offset
+        # With these signs nothing cancels, so no entry of the first gradient is near zero.
+        mixing = np.sign(offset)[:, None] * rng.uniform(size=(d, d))
         self.curvature = np.eye(d) + 2 * (mixing @ mixing.T) / np.sum(mixing**2)
         self.bend, self.scale = bend, scale
-        self.start = size * weights(rng, d)
-        self.centre = self.start + size * weights(rng, d)
 
     def gradient(self, w: np.ndarray) -> np.ndarray:
         offset = w - self.centre

@@ -21,7 +21,8 @@ def draw_batches(
     part: Callable[..., Any], rng: np.random.Generator, n: int, batch_size: int, steps: int
 ) -> np.ndarray:
     """The batches of one run, whatever it does with them."""
-    grad = Watched(lambda w, idx: np.array([0.5, -0.25]), 2)
+    # The gradient depends on the batch, so that different faults of sampling give different paths.
+    grad = Watched(lambda w, idx: np.array([idx.sum() / n, 1.0]), 2)
     part(grad.batched, np.array([1.0, 2.0]), n, batch_size, 0.01, steps, rng)
     return read_batches(grad, batch_size, steps)
 

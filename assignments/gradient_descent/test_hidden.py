@@ -232,7 +232,7 @@ def test_momentum_twice(student, reference, rng):
         pytest.param({}, (0.1, 0.9, 0.999, 1e-8, 12), id="usual-settings"),
         pytest.param({"d": 3, "bend": 0}, (0.2, 0.6, 0.8, 0.1, 8), id="large-eps"),
         pytest.param({"d": 2}, (0.3, 0.4, 0.9, 0.05, 70), id="past-convergence"),
-        pytest.param({"scale": 1e-10}, (0.1, 0.8, 0.95, 1e-16, 5), id="flat"),
+        pytest.param({"scale": 1e-10}, (0.1, 0.8, 0.95, 1e-20, 5), id="flat"),
         pytest.param({"scale": STEEP}, (0.15, 0.0, 0.7, 1e-3, 5), id="steep-with-beta1-0"),
     ],
 )
@@ -244,4 +244,4 @@ def test_adam(student, rng, shape, settings):
 @part("adam")
 def test_adam_twice(student, rng):
     """Starts afresh when called again."""
-    check_twice(lambda: certify_adam(student.adam, Bowl(rng), 0.2, 0.7, 0.9, 1e-6, 3))
+    check_twice(lambda: certify_adam(student.adam, Bowl(rng), 0.2, 0.7, 0.9, 0.01, 3))
