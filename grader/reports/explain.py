@@ -30,7 +30,7 @@ def explain_check(check: CheckResult) -> str:
 
 
 def explain_part(part: PartFeedback, already_said: str | None = None) -> list[str]:
-    sentences = [part.diagnosis, *part.remarks]
+    sentences = [part.diagnosis, *part.notes]
     return [f"{part.name}: {said}" for said in sentences if said and said != already_said]
 
 

@@ -6,7 +6,7 @@ from typing import Literal
 from msgspec import Struct
 
 from grader.assignment import Settings
-from grader.reports.text import count, listed, points
+from grader.reports.text import count, points
 from grader.results import CheckResult, CheckStatus, PartResult, Result
 
 PartState = Literal["passed", "partial", "failed", "missing", "unjudged"]
@@ -44,7 +44,6 @@ class PartFeedback(Struct, kw_only=True):
     max_score: float
     diagnosis: str | None
     notes: list[str]
-    stand_ins: list[str]
     passed: list[CheckResult]
     failures: list[list[CheckResult]]  # each list fails alike; public ones come first
     failing_helpers: list[str] = []  # parts that it may call, and that fail as well
@@ -53,7 +52,7 @@ class PartFeedback(Struct, kw_only=True):
 
     @property
     def has_more_to_say(self) -> bool:
-        return self.state != "passed" or self.has_pictures or bool(self.notes or self.stand_ins)
+        return self.state != "passed" or self.has_pictures or bool(self.notes)
 
     @property
     def failed_count(self) -> int:
@@ -80,15 +79,6 @@ class PartFeedback(Struct, kw_only=True):
         alike = sum(len(group) for group in self.failures if group[0].status == first.status)
         often = f"{alike} of {count(self.check_count, 'check')}{', such as' if alike > 1 else ':'}"
         return f'It {_SYMPTOMS[first.status]} in {often} "{first.title}"'
-
-    @property
-    def remarks(self) -> list[str]:
-        """Its notes, and the follow-through if no note tells of that already."""
-        untold = [name for name in self.stand_ins if not any(name in note for note in self.notes)]
-        if not untold:
-            return self.notes
-        helpers = listed([f"`{name}`" for name in untold])
-        return [*self.notes, f"Judged with a correct {helpers} in place of yours."]
 
 
 def part_feedback(result: Result) -> list[PartFeedback]:
@@ -171,7 +161,6 @@ def _arrange(part: PartResult, checks: list[CheckResult]) -> PartFeedback:
         max_score=part.max_score,
         diagnosis=part.diagnosis,
         notes=part.notes,
-        stand_ins=part.stand_ins,
         passed=[check for check in checks if check.status == "passed"],
         failures=sorted(alike.values(), key=lambda group: group[0].hidden),
     )

@@ -1,5 +1,6 @@
 """The paper trail of one grade, for staff: what was handed in, and what it scored before."""
 
+import re
 from datetime import datetime
 from itertools import pairwise
 from typing import NamedTuple
@@ -27,7 +28,7 @@ def handin_facts(handin: Handin, result: Result) -> list[tuple[str, str]]:
         ("File graded", result.file),
         ("Receipt", result.receipt),
         ("Not installed", listed(result.missing_libraries, most=20)),
-        ("Graded", result.graded_at),
+        ("Graded", _moment(result.graded_at)),
     ]
     return [(label, fact) for label, fact in facts if fact]
 
@@ -36,7 +37,7 @@ def earlier_scores(history: list[Result], current: Result) -> list[EarlierScore]
     """Newest first. `history` is oldest first, as the run keeps it."""
     return [
         EarlierScore(
-            old.graded_at,
+            _moment(old.graded_at),
             "withheld" if old.score is None else out_of(old.score, old.max_score),
             what_changed(old.provenance, new.provenance),
         )
@@ -51,5 +52,6 @@ def what_changed(old: Provenance, new: Provenance) -> str:
     return f"{listed(changed)} changed" if changed else "graded again with nothing changed"
 
 
-def _moment(moment: datetime | None) -> str:
-    return "" if moment is None else moment.isoformat(sep=" ", timespec="seconds")
+def _moment(moment: datetime | str | None) -> str:
+    """An ISO time to the second, with a space for its T."""
+    return re.sub(r"\.\d+", "", str(moment or "")).replace("T", " ")

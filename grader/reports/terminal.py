@@ -141,7 +141,7 @@ def _print_parts(console: Console, parts: list[PartFeedback]) -> None:
     for part in parts:
         verdict = Text(STATES[part.state], _COLOURS.get(part.state, ""))
         overview.add_row(_cell(part.name), verdict, out_of(part.score, part.max_score))
-        if part.state != "missing" and (part.failures or part.remarks):
+        if part.state != "missing" and (part.failures or part.notes):
             _print_part(console, part)
     missing: dict[str, list[str]] = {}
     for part in parts:
@@ -160,7 +160,7 @@ def _print_part(console: Console, part: PartFeedback) -> None:
     _say(console, heading, f"bold {_COLOURS[part.state]}")
     if part.diagnosis:
         _say(console, f"Likely cause: {part.diagnosis}", "bold", indent=2)
-    for remark in part.remarks:
+    for remark in part.notes:
         _say(console, remark, indent=2)
     for first, *others in part.failures:
         _print_failure(console, first, part.diagnosis)

@@ -50,14 +50,12 @@ def test_advice_is_the_diagnosis_or_else_the_facts():
     )
 
 
-def test_follow_through_is_told_once():
+def test_a_part_that_passed_by_follow_through_is_shown_but_not_to_be_fixed():
     helped = result()
-    helped.parts[2].stand_ins = ["gradient"]
-    assert part_feedback(helped)[2].remarks == [
-        "Judged with a correct `gradient` in place of yours."
-    ]
-    helped.parts[2].notes = ["A correct `gradient` stood in."]
-    assert part_feedback(helped)[2].remarks == ["A correct `gradient` stood in."]
+    helped.parts[2].notes = ["Judged with a correct `gradient` in place of yours."]
+    parts = part_feedback(helped)
+    assert [part.name for part in parts if part.has_more_to_say] == ["descend"]
+    assert fix_first(parts) == []
 
 
 def test_the_next_step_follows_the_handout():
