@@ -17,7 +17,7 @@ from grader.loader.program import Needs, Program
 _REFLECTION = {"exec", "__subclasses__", "run_path", "run_cell_magic", "exec_module"}
 _SETTINGS = {"setrecursionlimit", "set_int_max_str_digits", "setcontext", "getcontext"}
 _STRICTNESS = {"filterwarnings": "error", "simplefilter": "error", "seterr": "raise"}
-_NO_SETTINGS = {"numpy", "random", "warnings", "time"}  # besides those above
+_NO_SETTINGS = {"numpy", "random", "warnings", "time", "logging"}  # besides those above
 _DISPLAY_LIBRARIES = {"matplotlib", "pylab", "seaborn", "plotly"}
 _THREAD_LIBRARIES = {"threading", "concurrent", "multiprocessing", "joblib"}
 _READS_FILE = re.compile(r"open|load\w*|read\w*|\w*from(txt|file)|exists|is_?file|listdir|glob")

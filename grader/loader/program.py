@@ -37,6 +37,22 @@ class Program:
                     chain = [*chain, child]
                 self.modules += [helper for helper in chain if helper not in known]
                 known.update(chain)
+            self._set_aside_unusable_imports(module)
+
+    def _set_aside_unusable_imports(self, module: Module) -> None:
+        """A late `from scipy.special import softmax` must not bury the student's own."""
+        libraries, forbidden = self.submission.libraries, self.submission.wanted.forbidden
+        for statement in module.statements:
+            if not isinstance(statement.node, IMPORTS) or statement.has_star:
+                continue
+            entry = statement.facts.imports[0]
+            top = entry.module.partition(".")[0]
+            if (
+                module.binders(entry.bound)[0] is not statement
+                and not self.find(module, entry.module, entry.level)
+                and (top in forbidden or not libraries.has(top))
+            ):
+                statement.script_only = True
 
     def find(self, importer: Module, dotted: str, level: int) -> list[Module]:
         return self.submission.find(self.main, importer, dotted, level)

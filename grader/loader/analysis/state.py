@@ -8,7 +8,16 @@ from grader.loader.analysis.facts import Facts, split_path
 from grader.loader.analysis.statements import Statement
 
 # A right answer cannot depend on how far a script has advanced a random generator.
-_STATELESS_CALLS = {"float", "int", "finfo", "float64", "default_rng", "RandomState", "Random"}
+_STATELESS_CALLS = {
+    "float",
+    "int",
+    "finfo",
+    "float64",
+    "default_rng",
+    "RandomState",
+    "Random",
+    "getLogger",
+}
 _STATELESS_NODES = (
     *(ast.Constant, ast.Name, ast.Attribute, ast.Tuple, ast.UnaryOp, ast.BinOp, ast.Expr),
     *(ast.Assign, ast.Pass, ast.Import, ast.ImportFrom, ast.alias, ast.Try, ast.ExceptHandler),

@@ -26,12 +26,16 @@ def notebook(*cells: str | dict[str, Any]) -> str:
 
 
 def samples(name: str) -> dict[str, dict[str, str]]:
-    """The submissions in a file of samples/.
+    """The submissions in a folder of samples/.
 
     `=== title` starts a submission, `--- path` a file other than hw.py, and `# %%` a cell.
     """
-    text = (Path(__file__).parent / "samples" / name).read_text(encoding="utf-8")
-    return {title: _files(body) for title, body in _sections("===", text).items() if title}
+    return {
+        title: _files(body)
+        for path in sorted((Path(__file__).parent / "samples" / name).iterdir())
+        for title, body in _sections("===", path.read_text(encoding="utf-8")).items()
+        if title
+    }
 
 
 def _sections(mark: str, text: str) -> dict[str, str]:

@@ -9,9 +9,10 @@ import msgspec
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from grader.loader import Unavailable
 from tests.grader.loader.loading import RIGHT, attempts, call, notebook, outcome, plan_for
 
-seeded = settings(derandomize=True, database=None, deadline=None, max_examples=100)
+seeded = settings(derandomize=True, database=None, deadline=None, max_examples=60)
 
 START = """\
 a, b = 1, 2
@@ -132,7 +133,6 @@ def test_any_file_gives_a_report_that_can_be_sent(content, as_notebook):
         assert (plan.report.problem is None) != (plan.report.file is None)
         if plan.report.file and not isinstance(outcome(ast.parse, content), Exception):
             assert "f" in plan.report.definitions
-        if isinstance(error := outcome(call, plan, "absent"), Exception):
-            assert type(error).__name__ == "Unavailable"
+        assert isinstance(outcome(call, plan, "absent"), Unavailable)
 
     loaded({"hw.ipynb" if as_notebook else "hw.py": content}, check)

@@ -127,6 +127,7 @@ def test_a_stand_in_reaches_references_taken_at_the_top_level(tmp_path, source):
         ("import importlib\ndef f(): return importlib.import_module('scipy').a()", {"scipy"}),
         ("import scipy\nN = scipy.a()\ndef f(): return N", {"scipy"}),
         ("import scipy\ndef f():\n    try: scipy.a()\n    except Exception: pass", {"scipy"}),
+        (RIGHT + "from scipy.special import f", set()),
         ("import scipy\nprint(scipy.a())\n" + RIGHT, set()),
         ("import scipy\ndef g(): return scipy.a()\n" + RIGHT, set()),
         ("import torch\ndef f(x=1): return isinstance(x, torch.Tensor)", set()),

@@ -6,8 +6,8 @@ import pytest
 
 from tests.grader.loader.loading import attempts, plan_for, samples
 
-WORKING = samples("working.txt")
-MESSY = samples("messy.txt")
+WORKING = samples("working")
+MESSY = samples("messy")
 
 
 @pytest.mark.parametrize("title", WORKING)
