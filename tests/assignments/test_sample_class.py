@@ -6,8 +6,11 @@ from types import CodeType
 
 import pytest
 
+from assignments.perceptron import demo
 from assignments.shared.sample_class import write_sample_class
 from assignments.shared.sample_class_source import Copier, Global
+from benchmarks.measure import measure
+from benchmarks.ours import grade_command, results
 from grader.assignment import bundled_names, load_assignment
 from grader.assignment.folder import INSTALL_ROOT
 from grader.assignment.variants import find_variants
@@ -92,3 +95,24 @@ def test_every_bundled_variant_can_stand_on_its_own(name):
         code, namespace = compile(tree, variant.name, "exec"), {}
         exec(code, namespace)
         assert globals_read(code) <= {*namespace, *dir(builtins)}, variant.name
+
+
+def test_the_demo_class_shows_what_it_was_written_to_show(tmp_path):
+    demo.write_class(tmp_path / "class")
+    measure([grade_command(demo.HERE, tmp_path / "class", tmp_path / "run")])
+    graded = {result.student: result for result in results(tmp_path / "run")}
+    right = {student for student, result in graded.items() if result.score == 100}
+    assert right == {f"s{number:03}" for number in [*range(1, 10), 26, 30]}
+    expected = {
+        "s017": 90,  # follow-through
+        "s018": 92,
+        "s019": 92,  # a syntax error
+        "s020": 99,  # a changed argument
+        "s021": 92,  # a forbidden library
+        "s022": 86,  # a crash
+        "s028": 0,  # the starter
+        "s029": None,  # a web page
+    }
+    assert {student: graded[student].score for student in expected} == expected
+    statuses = [check.status for result in graded.values() for check in result.checks]
+    assert statuses.count("timeout") == 1
