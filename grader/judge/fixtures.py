@@ -5,8 +5,10 @@ import inspect
 from types import ModuleType
 from typing import Any
 
+import numpy as np
+
 from grader.assignment.folder import PUBLIC_CHECKS
-from grader.sandbox.randomness import derive_seed, handed_over
+from grader.sandbox.randomness import derive_seed, handed_over, secret_generator
 
 PUBLIC_SEED = 0
 
@@ -14,6 +16,10 @@ PUBLIC_SEED = 0
 def check_seed(run_seed: int, check_id: str) -> int:
     """Public checks ignore the run's seed, so that students see what staff see."""
     return derive_seed(PUBLIC_SEED if check_id.startswith(PUBLIC_CHECKS) else run_seed, check_id)
+
+
+def generator_for(run_seed: int, check_id: str) -> np.random.Generator:
+    return secret_generator(check_seed(run_seed, check_id))
 
 
 class Solution:

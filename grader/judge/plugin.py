@@ -81,7 +81,6 @@ def student(request: pytest.FixtureRequest) -> Iterator[Any]:
 @pytest.fixture
 def rng(request: pytest.FixtureRequest) -> Any:
     """A NumPy generator, seeded from the run's seed and this check's id."""
-    from grader.judge.fixtures import check_seed
-    from grader.sandbox.randomness import secret_generator
+    from grader.judge.fixtures import generator_for
 
-    return secret_generator(check_seed(request.config.stash[SEED], check_id(request.node)))
+    return generator_for(request.config.stash[SEED], check_id(request.node))

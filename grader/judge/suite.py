@@ -13,6 +13,7 @@ from grader.assignment import Assignment
 from grader.assignment.folder import HIDDEN_CHECKS, PUBLIC_CHECKS
 from grader.errors import InputError
 from grader.judge import plugin
+from grader.judge.items import choose_runner
 from grader.judge.outcomes import Check
 from grader.judge.recording import read_recording
 from grader.sandbox.randomness import seed_globals
@@ -27,6 +28,7 @@ _UNUSED_PLUGINS = (
 class Suite:
     def __init__(self, assignment: Assignment, session: pytest.Session) -> None:
         self.config = session.config
+        self._runner = choose_runner(session)
         items = sorted(session.items, key=is_hidden)  # public checks must meet a clean worker
         self._items = {plugin.check_id(item): item for item in items}
         marks = {name: _part_and_weight(item, assignment) for name, item in self._items.items()}
@@ -38,22 +40,10 @@ class Suite:
         }
 
     def run(self, check: str) -> None:
-        """Raises whatever the check does. No report is made: that is most of pytest's cost."""
-        item = self._items[check]
-        if not item._request:  # type: ignore[attr-defined]
-            item._initrequest()  # type: ignore[attr-defined]
-        item.ihook.pytest_runtest_setup(item=item)
-        item.runtest()
+        self._runner.run(self._items[check])
 
     def tidy(self, check: str, following: str | None) -> None:
-        item = self._items[check]
-        if "tmp_path" in item.fixturenames:  # type: ignore[attr-defined]
-            call = pytest.CallInfo.from_call(lambda: None, "call")
-            item.ihook.pytest_runtest_makereport(item=item, call=call)
-        try:
-            item.ihook.pytest_runtest_teardown(item=item, nextitem=self._items.get(following or ""))
-        finally:
-            item._request = False  # type: ignore[attr-defined]
+        self._runner.tidy(self._items[check], self._items.get(following or ""))
 
 
 class _Collector:

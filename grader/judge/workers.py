@@ -1,5 +1,6 @@
 """Getting a fresh worker ready: its scratch space, its plan of the submission, its libraries."""
 
+import encodings.cp437  # noqa: F401  (zipfile would import it anew in every judge)
 from pathlib import Path
 
 import msgspec
