@@ -89,9 +89,13 @@ class Doubts:
         if not needs.names.isdisjoint(self._program.outside_writers):
             return True
         for module, name in needs.names:
-            writers = () if module.is_function(name) else module.writers.get(name, ())
-            if any(s.is_experiment and not s.script_only for s in writers):
-                return True
+            for statement in module.writers.get(name, ()):
+                if statement.script_only:
+                    continue
+                if name not in statement.binds and statement not in needs.statements:
+                    return True  # such as a change to the class of an object that is needed
+                if statement.is_experiment and not module.is_function(name):
+                    return True
         changeable = {name for module, name in needs.names if name in module.effects.written}
         for statement in filter(holds_state, needs.statements):
             changeable |= statement.binds | statement.mutates

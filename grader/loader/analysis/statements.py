@@ -27,7 +27,7 @@ class Statement:
     node: ast.stmt | None  # None when it could not be parsed
     facts: Facts
     functions: list[Function]
-    script_only: bool  # importing the file would not run it
+    script_only: bool  # used only for a name that nothing else sets, as under a main guard
     in_broken_cell: bool  # Jupyter would not run it
     faults: list[Fault]  # the file's; errors that only compiling finds are added
     compiled: CodeType | Fault | None = None
