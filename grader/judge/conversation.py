@@ -41,6 +41,12 @@ class Observation:
     failed_callback: BaseException | None = None
 
 
+def _is_open(owner: object, attribute: str) -> bool:
+    """Attributes lead from a callback or a library's object to everything the judge knows."""
+    library = type(owner).__module__.partition(".")[0]
+    return not (callable(owner) or library in _LIBRARIES or attribute.startswith("_"))
+
+
 class Conversation(Peer):
     def __init__(self, process: WorkerProcess, watchdog: Watchdog, settings: Settings) -> None:
         super().__init__(process.channel, _LARGEST_REQUEST)
@@ -101,11 +107,8 @@ class Conversation(Peer):
     def perform(self, operation: str, args: tuple, kwargs: dict[str, Any]) -> Any:
         if type(args) is not tuple or type(kwargs) is not dict:
             raise TypeError("not a call")
-        if operation in ("getattr", "setattr"):
-            # Attributes lead from any function or module to everything that the judge knows.
-            library = type(args[0]).__module__.partition(".")[0]
-            if library in _LIBRARIES or args[1].startswith("_"):
-                raise AttributeError(f"{type(args[0]).__name__} has no attribute {args[1]!r}")
+        if operation in ("getattr", "setattr") and not _is_open(args[0], args[1]):
+            raise AttributeError(f"{type(args[0]).__name__} has no attribute {args[1]!r}")
         if isinstance(args[0], Helper):
             with self._watchdog.standing_in():
                 return super().perform(operation, args, kwargs)
