@@ -2,6 +2,7 @@
 
 import os
 import sys
+import tempfile
 import threading
 from functools import partial
 from pathlib import Path
@@ -105,7 +106,7 @@ def run(channel: Channel) -> NoReturn:
     """Serve one judge, then exit without running anything that student code registered."""
     status, leave = 1, os._exit
     try:
-        os.environ["HOME"] = os.environ["TMPDIR"] = str(Path.cwd())
+        os.environ["HOME"] = os.environ["TMPDIR"] = tempfile.tempdir = str(Path.cwd())
         sys.argv = [""]
         Worker(channel, msgspec.msgpack.decode(channel.receive(), type=Task)).serve()
     except Closed:
