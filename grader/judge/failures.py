@@ -33,6 +33,8 @@ _HINTS = (  # the first whose kind and pattern fit
     ("FileNotFoundError", "", "it reads a file that was not handed in"),
     ("PermissionError", "", "other files, programs and the network are out of reach"),
     ("EOFError", "", "it waits for typed input"),
+    ("OSError", "File too large", f"it writes more than {SCRATCH_MB} MB"),
+    ("RuntimeError", "start new thread", "it starts too many threads"),
 )
 _FROM_OUTSIDE = ("SIGKILL", "SIGTERM", "SIGHUP")
 

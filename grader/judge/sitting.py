@@ -125,7 +125,8 @@ class Sitting:
         outcome.restylable = any(helper.could_restyle for helper in self._helpers)
         if outcome.status != "passed":
             self._add_evidence(outcome, seen, part)
-        if excess or outcome.status == "memory" or not self._worker.conversation.is_reusable:
+        is_full = outcome.status == "memory" or outcome.raised == "OSError"  # memory or scratch
+        if excess or is_full or not self._worker.conversation.is_reusable:
             self.close()
         return outcome
 
