@@ -185,14 +185,14 @@ def cut_short(kind, *limits):
 
 
 @pytest.mark.part("perceptron", weight=1.2)
-@pytest.mark.parametrize("kind", SEPARABLE)
+@pytest.mark.parametrize("kind", SEPARABLE, ids=str)
 def test_perceptron_separable(student, rng, kind):
     """Separates separable data by legal updates, then stops."""
     check_perceptron(student, rng, SEPARABLE[kind])
 
 
 @pytest.mark.part("perceptron", weight=1.2)
-@pytest.mark.parametrize("kind", NOT_SEPARABLE)
+@pytest.mark.parametrize("kind", NOT_SEPARABLE, ids=str)
 def test_perceptron_not_separable(student, rng, kind):
     """Makes exactly `max_updates` legal updates on non-separable data."""
     check_perceptron(student, rng, NOT_SEPARABLE[kind])
@@ -212,14 +212,18 @@ def test_perceptron_stopping(student, rng):
 
 
 @pytest.mark.part("decayed_perceptron", weight=1.75)
-@pytest.mark.parametrize(("kind", "lr"), [("wide margin", 0.3), ("unbalanced", 2.5)])
+@pytest.mark.parametrize(
+    ("kind", "lr"), [("wide margin", 0.3), ("unbalanced", 2.5)], ids=["wide margin", "unbalanced"]
+)
 def test_decayed_separable(student, rng, kind, lr):
     """Takes legal steps of lr / t on separable data, and stops once it is separated."""
     check_decayed(student, rng, lr, *cut_short(kind, 60))
 
 
 @pytest.mark.part("decayed_perceptron", weight=1.75)
-@pytest.mark.parametrize(("kind", "lr"), [("XOR", 1.7), ("handwritten digits", 0.05)])
+@pytest.mark.parametrize(
+    ("kind", "lr"), [("XOR", 1.7), ("handwritten digits", 0.05)], ids=["XOR", "handwritten digits"]
+)
 def test_decayed_not_separable(student, rng, kind, lr):
     """Takes exactly `max_updates` legal steps of lr / t on non-separable data."""
     check_decayed(student, rng, lr, NOT_SEPARABLE[kind])
@@ -242,14 +246,14 @@ def test_decayed_stopping(student, rng):
 
 
 @pytest.mark.part("pocket", weight=1.5)
-@pytest.mark.parametrize("kind", ["needs a bias", "integer grid"])
+@pytest.mark.parametrize("kind", ["needs a bias", "integer grid"], ids=str)
 def test_pocket_separable(student, rng, kind):
     """Stops on separable data, with separating weights in its pocket."""
     check_pocket(student, rng, SEPARABLE[kind])
 
 
 @pytest.mark.part("pocket", weight=1.4)
-@pytest.mark.parametrize("kind", NOT_SEPARABLE)
+@pytest.mark.parametrize("kind", NOT_SEPARABLE, ids=str)
 def test_pocket_not_separable(student, rng, kind):
     """Makes every update on non-separable data, and keeps a best row."""
     check_pocket(student, rng, NOT_SEPARABLE[kind])

@@ -116,7 +116,7 @@ def check_special(check, rng, special_cases, diagnosis):
 
 
 @pytest.mark.part("cross_entropy", weight=1.6)
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", KINDS, ids=str)
 def test_loss(loss_on, rng, kind):
     """Gives the mean loss of random weights."""
     loss_on(KINDS[kind](rng))
@@ -149,7 +149,7 @@ def test_loss_confident(student, reference, loss_on, rng):
 
 
 @pytest.mark.part("cross_entropy_gradient", weight=2)
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", KINDS, ids=str)
 def test_gradient(gradient_on, rng, kind):
     """Gives the gradient at random weights."""
     gradient_on(KINDS[kind](rng))
@@ -179,7 +179,7 @@ def test_gradient_large(student, reference, gradient_on, rng):
 
 
 @pytest.mark.part("fit_softmax", weight=1.8)
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", KINDS, ids=str)
 def test_fit(fit_on, rng, kind):
     """Takes twelve steps of gradient descent."""
     fit_on(KINDS[kind](rng), steps=12)

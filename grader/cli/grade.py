@@ -61,7 +61,7 @@ def report(summary: Summary) -> int:
         print(f"\nScores that moved ({len(summary.moves)}):")
     for move in summary.moves:
         change = f"{_score(move.before)} -> {_score(move.after)}"
-        print(f"  {one_line(move.student)}: {change}, as {' and '.join(move.reasons)}")
+        print(f"  {one_line(move.student)}: {change} ({move.reason})")
     print_summary(summary.of_class, common.console())
     return 3 if summary.of_class.withheld else 0
 

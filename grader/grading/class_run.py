@@ -21,9 +21,10 @@ from grader.handins import Handin, Layout, Manifest
 from grader.intake import read_download
 from grader.judge.jobs import Draw, Grade, Setup
 from grader.reports.publish import publish
+from grader.reports.record import what_changed
 from grader.reports.summary import ClassSummary
 from grader.results import Picture, Result
-from grader.sandbox.policy import ESSENTIAL_LAYERS, Policy
+from grader.sandbox.policy import Policy
 from grader.store import RunFolder, RunInfo
 
 # Wraps a stream of finished jobs, given what they are and how many, to show progress.
@@ -48,7 +49,7 @@ class Move:
     student: str
     before: float | None
     after: float | None
-    reasons: list[str]
+    reason: str
 
 
 @dataclass
@@ -70,10 +71,7 @@ def grade_class(
     if not submissions.exists():
         raise InputError(f"{submissions} does not exist")
     run = RunFolder(out)
-    policy = Policy(
-        secrets=(str(out.resolve()), str(submissions.resolve())),
-        required=() if options.unconfined else ESSENTIAL_LAYERS,
-    )
+    policy = Policy.for_grading([out, submissions], options.unconfined)
     setup = Setup(folder=str(assignment.folder), policy=policy)
     with run.writing(), closing(_open_pool(assignment, setup, options)) as pool:
         return _ClassRun(assignment, submissions, run, options, pool, progress).complete()
@@ -210,9 +208,8 @@ class _ClassRun:
         result.provenance = replace(self._now, submission=handin.submission)
         result.graded_at = datetime.now(UTC).isoformat()
         if (earlier := self._run.result(handin.student)) and earlier.score != result.score:
-            reasons = provenance.reasons_to_regrade(earlier.provenance, result.provenance)
-            reasons = reasons or ["it was graded again"]
-            self._moves.append(Move(handin.student, earlier.score, result.score, reasons))
+            reason = what_changed(earlier.provenance, result.provenance)
+            self._moves.append(Move(handin.student, earlier.score, result.score, reason))
         self._run.save_result(result)
         if self._draws:
             self._queue_drawing(result)

@@ -15,13 +15,6 @@ from grader.assignment.folder import INSTALL_ROOT, RECORDING_FILE, SETTINGS_FILE
 from grader.intake.imports import imported_names
 from grader.results import Provenance
 
-_REASONS = {
-    "submission": "the submission changed",
-    "assignment": "the assignment changed",
-    "grader": "the grader changed",
-    "libraries": "the installed libraries changed",
-    "seed": "the seed changed",
-}
 _NO_EFFECT_ON_SCORES = (SETTINGS_FILE, "handout.md", "pictures.py", "demo.py", "__pycache__")
 _MARKS_OF_OTHER_FOLDERS = {"run.json", "pyvenv.cfg", RECORDING_FILE}
 _LARGEST_READ = 50 * 2**20
@@ -36,12 +29,6 @@ def current_provenance(assignment: Assignment, seed: int, ignore: Collection[Pat
         libraries=_hash([platform.python_version(), installed_libraries()]),
         seed=_hash([seed]),
     )
-
-
-def reasons_to_regrade(earlier: Provenance, now: Provenance) -> list[str]:
-    return [
-        why for field, why in _REASONS.items() if getattr(earlier, field) != getattr(now, field)
-    ]
 
 
 def installed_libraries() -> dict[str, str]:

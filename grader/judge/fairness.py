@@ -27,6 +27,9 @@ class Retries:
         parts = [p for p, best in self.best.items() if p in self._doubtful and not best.is_perfect]
         for part, attempt in (self._run(parts, whole=True) if parts else {}).items():
             self._loads_whole.add(part)
+            # The whole file runs once, so its checks share state: each keeps its better result.
+            first = self.best[part].outcomes
+            attempt.outcomes |= {check: first[check] for check in first if first[check].flawless}
             if attempt.score > self.best[part].score:
                 self.best[part] = attempt
 
