@@ -1,33 +1,57 @@
-"""Run the public checks on one piece of work."""
+"""Run the public checks on one piece of work.
+
+Inside a handout's folder, neither the assignment nor the work needs naming.
+"""
 
 import argparse
 from pathlib import Path
 
 import msgspec
 
-from grader.assignment import load_assignment
+from grader.assignment import Assignment, bundled_names
+from grader.assignment.folder import SETTINGS_FILE
 from grader.cli import common
+from grader.files import write_atomically
+from grader.grading.self_check import find_assignment, find_work
 from grader.grading.single import grade_one
+from grader.reports.junit import junit_xml
 from grader.reports.terminal import print_check
 from grader.results import Result
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    common.add_assignment(parser)
-    add("work", metavar="FILE_OR_FOLDER", type=Path, help="a .py, .ipynb, .zip or folder")
+    add_assignment_and_work(parser)
     add("--part", action="append", metavar="NAME", help="check only this part; may be repeated")
     add("--json", action="store_true", help="print the result as JSON")
+    add("--junit", type=_xml_file, metavar="FILE", help="also write the result as JUnit XML")
 
 
 def run(args: argparse.Namespace) -> int:
-    assignment = load_assignment(args.assignment)
-    result = grade_one(assignment, args.work, parts=args.part)
+    assignment, work = assignment_and_work(args)
+    result = grade_one(assignment, work, parts=args.part)
     if args.json:
         print(msgspec.json.format(msgspec.json.encode(result)).decode())
     else:
         print_check(result, assignment.settings, common.console())
+    if args.junit:
+        args.junit.parent.mkdir(parents=True, exist_ok=True)
+        write_atomically(args.junit, junit_xml([result], staff=False))
     return exit_status(result)
+
+
+def add_assignment_and_work(parser: argparse.ArgumentParser) -> None:
+    common.add_assignment(parser, nargs="?")
+    meaning = "a .py, .ipynb, .zip or folder (default: the handout's folder)"
+    parser.add_argument("work", nargs="?", metavar="FILE_OR_FOLDER", help=meaning)
+
+
+def assignment_and_work(args: argparse.Namespace) -> tuple[Assignment, Path]:
+    named, work = args.assignment, args.work
+    if named and not work and not (named in bundled_names() or Path(named, SETTINGS_FILE).exists()):
+        named, work = None, named
+    assignment = find_assignment(named)
+    return assignment, find_work(assignment, work)
 
 
 def exit_status(result: Result) -> int:
@@ -35,3 +59,11 @@ def exit_status(result: Result) -> int:
         return 3
     is_perfect = all(check.score == check.max_score for check in result.checks)
     return 0 if result.status == "graded" and is_perfect else 1
+
+
+def _xml_file(text: str) -> Path:
+    """`--junit work.py` must not take the place of the work."""
+    path = Path(text)
+    if path.exists() and path.suffix.lower() != ".xml":
+        raise argparse.ArgumentTypeError(f"{text} exists and is not an .xml file")
+    return path

@@ -1,38 +1,47 @@
-"""Grading one submission, outside any run: a student's self-check, or a replay."""
+"""Grading one submission, outside any run: a self-check, a hand-in, a replay or Gradescope."""
 
 import tempfile
-from collections.abc import Collection
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 
 from grader.assignment import Assignment
 from grader.errors import InputError
+from grader.grading.own_files import own_files
 from grader.grading.pool import SteadyLane
-from grader.intake import pack_submission
+from grader.intake import Packed, pack_submission
 from grader.judge.jobs import Grade, Setup
 from grader.results import Result
 
+_NO_PUBLIC_CHECKS = "There are no public checks for this, so only the reading of it was tried."
 
-def grade_one(
-    assignment: Assignment,
-    work: Path,
-    *,
-    seed: int | None = None,
-    parts: list[str] | None = None,
-    ignore: Collection[Path] = (),
-    setup: Setup | None = None,
-) -> Result:
-    """Without a `seed`, only the public checks run."""
-    for part in parts or ():
-        if part not in (known := assignment.settings.checked_parts):
-            raise InputError(f"`{part}` is not a part; choose from {', '.join(known)}")
-    lane = SteadyLane(setup or Setup(folder=str(assignment.folder)))
-    with closing(lane), tempfile.TemporaryDirectory(prefix="grader-") as store:
-        lane.start()
-        packed = pack_submission(work, Path(store), ignore, with_neighbours=True)
-        student = work.resolve().stem
+
+@dataclass(frozen=True)
+class Desk:
+    """One lane, and a store for the work that it is given."""
+
+    assignment: Assignment
+    lane: SteadyLane
+    store: Path
+
+    def pack(self, work: Path) -> Packed:
+        ignore = own_files(work if work.is_dir() else work.parent)
+        return pack_submission(work, self.store, ignore, with_neighbours=True)
+
+    def archive(self, packed: Packed) -> Path:
+        return self.store / f"{packed.digest}.zip"
+
+    def grade(
+        self, packed: Packed, student: str, seed: int | None = None, parts: list[str] | None = None
+    ) -> Result:
+        """Without a `seed`, only the public checks run."""
+        for part in parts or ():
+            if part not in (known := self.assignment.settings.checked_parts):
+                raise InputError(f"`{part}` is not a part; choose from {', '.join(known)}")
         if packed.problem:
-            points = sum(c.points for c in lane.ready().checks if seed is not None or not c.hidden)
+            checks = self.lane.ready().checks
+            points = sum(check.points for check in checks if seed is not None or not check.hidden)
             return Result(
                 student=student,
                 status="needs_attention",
@@ -42,9 +51,33 @@ def grade_one(
             )
         job = Grade(
             student=student,
-            archive=str(Path(store, f"{packed.digest}.zip")),
+            archive=str(self.archive(packed)),
             seed=seed or 0,
             public_only=seed is None,
             parts=parts,
         )
-        return lane.do(job, Result)
+        result = self.lane.do(job, Result)
+        if result.status == "graded" and not result.checks:
+            result.notes.append(_NO_PUBLIC_CHECKS)
+        return result
+
+
+@contextmanager
+def open_desk(assignment: Assignment, setup: Setup | None = None) -> Iterator[Desk]:
+    lane = SteadyLane(setup or Setup(folder=str(assignment.folder)))
+    with closing(lane), tempfile.TemporaryDirectory(prefix="grader-") as store:
+        lane.start()
+        yield Desk(assignment, lane, Path(store))
+
+
+def grade_one(
+    assignment: Assignment,
+    work: Path,
+    *,
+    seed: int | None = None,
+    parts: list[str] | None = None,
+    setup: Setup | None = None,
+) -> Result:
+    """Without a `seed`, only the public checks run."""
+    with open_desk(assignment, setup) as desk:
+        return desk.grade(desk.pack(work), work.resolve().stem, seed, parts)

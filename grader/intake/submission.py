@@ -33,7 +33,7 @@ def pack_submission(
     if not (with_neighbours and path.is_file() and is_code(path.name)):
         return pack(entries, store)
     try:
-        packed = pack(entries + _neighbours(path, entries[0], ignore), store)
+        packed = pack(entries + neighbours(path, entries[0], ignore), store)
         if (trouble := packed.problem) is None:
             return packed
     except (Unreadable, PermissionError) as error:
@@ -43,7 +43,7 @@ def pack_submission(
     return replace(alone, notes=(*alone.notes, f"The files beside it were left out. {trouble}"))
 
 
-def _neighbours(path: Path, main: Entry, ignore: Collection[Path]) -> list[Entry]:
+def neighbours(path: Path, main: Entry, ignore: Collection[Path]) -> list[Entry]:
     folders = [child for child in path.parent.iterdir() if child.is_dir()]
     files = {entry.name: entry for entry in list_folder(path.parent, [*ignore, *folders])}
     files.pop(main.name, None)

@@ -1,0 +1,166 @@
+"""What the students' release and the Gradescope one share: their common files, and writing them."""
+
+import hashlib
+import tempfile
+import zipfile
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
+from importlib.metadata import distribution
+from pathlib import Path
+
+import msgspec
+import yaml
+
+from grader.assignment import Assignment, Settings
+from grader.assignment.variants import StaffCode
+from grader.authoring.needs import Needs, providers
+from grader.errors import InputError
+from grader.files import replacing, write_atomically
+from grader.grading.own_files import INVENTORY_FILE, Inventory, read_inventory
+from grader.grading.pool import SteadyLane
+from grader.grading.submit import REQUIREMENTS_FILE, distribution_name, requirement_lines
+from grader.intake.kinds import is_junk
+from grader.judge.jobs import Setup, Trial
+from grader.judge.outcomes import Findings, Pass
+
+Files = dict[str, bytes]
+
+TEMPLATES = Path(__file__).with_name("templates")
+_DISTRIBUTION = "ml-homework-grader"
+
+
+def common_files(assignment: Assignment, needs: Needs) -> Files:
+    """The engine's licence, and the libraries with the bounds that the grader itself declares."""
+    ours = distribution(_DISTRIBUTION)
+    bounds = {distribution_name(line): line for line in ours.requires or () if "extra" not in line}
+    names = {distribution_name(providers().get(module, [module])[0]) for module in needs.libraries}
+    lines = [bounds.get(name, name) for name in sorted(names)] + requirement_lines(assignment)
+    files = {REQUIREMENTS_FILE: "".join(f"{line}\n" for line in dict.fromkeys(lines)).encode()}
+    if licence := ours.read_text("licenses/LICENSE"):
+        files["grader/LICENSE"] = licence.encode()
+    return files
+
+
+def settings_file(settings: Settings, reference: str | None) -> bytes:
+    """Written afresh, so that no comment travels. Lateness is decided by the staff's own run."""
+    fields = msgspec.to_builtins(settings) | {"reference": reference, "late": None}
+    kept = {name: value for name, value in fields.items() if value is not None}
+    return yaml.safe_dump(kept, encoding="utf-8", allow_unicode=True, sort_keys=False)
+
+
+@contextmanager
+def staged(files: Files) -> Iterator[Path]:
+    with tempfile.TemporaryDirectory(prefix="grader-") as temporary:
+        _write_files(Path(temporary), files)
+        yield Path(temporary)
+
+
+def prove(copy: Setup, solution: Assignment, seed: int = 0) -> None:
+    """Refuse a copy of the checks on which the reference does not earn everything."""
+    advice = "Spell out in a string the name of each data file that the checks read"
+    with closing(SteadyLane(copy)) as lane:
+        try:
+            checks = tuple(check.id for check in lane.ready().checks)
+        except InputError as error:
+            cause = str(error).replace(copy.folder, "RELEASE")
+            raise InputError(f"the checks do not load once released: {cause}. {advice}") from None
+        plan = Pass(code=StaffCode(str(solution.folder)), seed=seed, checks=checks)
+        findings = lane.do(Trial(plan), Findings)
+    if findings.report.problem:
+        raise InputError(f"the reference does not load: {findings.report.problem}")
+    for check, outcome in findings.outcomes.items():
+        if not outcome.flawless:
+            cause = outcome.message.replace(copy.folder, "RELEASE") or "it changes an argument"
+            raise InputError(
+                f"the reference loses points in {check} once released: {cause}\n"
+                f"Run `grader verify`. If that passes: {advice.lower()}"
+            )
+
+
+class Destination:
+    """A folder and the zip beside it. Only files that a release wrote are ever replaced."""
+
+    def __init__(self, out: Path, *, for_staff: bool) -> None:
+        self.folder = (out.with_suffix("") if out.suffix.lower() == ".zip" else out).resolve()
+        self.zip = self.folder.parent / f"{self.folder.name}.zip"
+        self._for_staff = for_staff
+        if self.folder.exists() and not self.folder.is_dir():
+            raise InputError(f"{self.folder} is a file; choose another --out")
+        inventory = read_inventory(self.folder)
+        if inventory is None and any(self._contents()):
+            raise InputError(f"{self.folder} is not empty and not a release; choose another --out")
+        if inventory and inventory.for_staff != for_staff:
+            kind = "Gradescope" if inventory.for_staff else "students"
+            raise InputError(f"{self.folder} is a release for {kind}; choose another --out")
+        if self.zip.exists() and not self._is_own_zip():
+            raise InputError(f"{self.zip} is not such a release as it was made; move it away")
+        self._earlier = inventory.digests if inventory else {}
+
+    def write(self, files: Files, starting_points: Iterable[str] = ()) -> list[str]:
+        """Returns the names of other files in the folder. They stay, and are not in the zip."""
+        digests = {name: _digest(data) for name, data in sorted(files.items())}
+        for name in sorted(digests.keys() | self._earlier.keys()):
+            path, known = self.folder / name, (digests.get(name), self._earlier.get(name))
+            if path.exists() and not (path.is_file() and _digest(path.read_bytes()) in known):
+                raise InputError(
+                    f"{path} was changed or added since the last release, and would be lost; "
+                    "move it away, or choose another --out"
+                )
+        inventory = Inventory(
+            for_staff=self._for_staff, digests=digests, starting_points=sorted(starting_points)
+        )
+        listing = {INVENTORY_FILE: msgspec.json.format(msgspec.json.encode(inventory))}
+        for name in self._earlier.keys() - files.keys():
+            if (self.folder / name).resolve().is_relative_to(self.folder):
+                (self.folder / name).unlink(missing_ok=True)
+        # In this order, a release that was cut short can be made again.
+        files = files | listing if self._earlier else listing | files
+        _write_files(self.folder, files)
+        self._write_zip(files)
+        return sorted(set(self._contents()) - files.keys())
+
+    def _contents(self) -> Iterator[str]:
+        paths = (path.relative_to(self.folder) for path in self.folder.rglob("*") if path.is_file())
+        return (path.as_posix() for path in paths if not any(map(is_junk, path.parts)))
+
+    def _write_zip(self, files: Files) -> None:
+        with replacing(self.zip) as stream, zipfile.ZipFile(stream, "w") as archive:
+            for name, data in sorted(files.items()):
+                member = zipfile.ZipInfo(self._top + name)  # undated: the same files, the same zip
+                member.create_system = 3  # Unix, or the mode would be ignored
+                member.external_attr = (0o100755 if _is_script(data) else 0o100644) << 16
+                archive.writestr(member, data, zipfile.ZIP_DEFLATED)
+
+    @property
+    def _top(self) -> str:
+        """Gradescope wants its scripts at the top, and a student wants one folder."""
+        return "" if self._for_staff else f"{self.folder.name}/"
+
+    def _is_own_zip(self) -> bool:
+        try:
+            with zipfile.ZipFile(self.zip) as archive:
+                listing = archive.read(self._top + INVENTORY_FILE)
+                found = {
+                    name.removeprefix(self._top): _digest(archive.read(name))
+                    for name in archive.namelist()
+                }
+            made = msgspec.json.decode(listing, type=Inventory).digests
+        except (zipfile.BadZipFile, KeyError, OSError, msgspec.DecodeError):
+            return False
+        return found == made | {INVENTORY_FILE: _digest(listing)}
+
+
+def _write_files(folder: Path, files: Files) -> None:
+    for name, data in files.items():
+        (path := folder / name).parent.mkdir(parents=True, exist_ok=True)
+        write_atomically(path, data)
+        if _is_script(data):
+            path.chmod(0o755)
+
+
+def _is_script(data: bytes) -> bool:
+    return data.startswith(b"#!")
+
+
+def _digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
