@@ -4,6 +4,7 @@ A message is one flat msgpack list, so its length and depth are known before any
 Numbers, text and None stand for themselves. Any other value is a tag followed by its contents.
 """
 
+import math
 import numbers
 import re
 from collections import deque
@@ -134,7 +135,10 @@ def _read(tokens: Iterator[Any], resolve: Callable[..., Any], depth: int) -> Any
     tag, data = token.code, bytes(token.data)
     if tag == ARRAY:
         flat = np.frombuffer(data, _dtype(next(tokens)))
-        return flat.reshape([next(tokens) for _ in range(next(tokens))]).copy()
+        array = flat.reshape([next(tokens) for _ in range(next(tokens))])
+        if not data and math.prod(filter(None, array.shape)) > MOST_TOKENS:
+            raise ValueError("an empty array with too many rows")
+        return array.copy()
     if tag == SCALAR:
         return np.frombuffer(data, _dtype(next(tokens)))[0]
     if tag == BYTES:
@@ -143,9 +147,10 @@ def _read(tokens: Iterator[Any], resolve: Callable[..., Any], depth: int) -> Any
         return int.from_bytes(data, signed=True)
     if depth > DEEPEST:
         raise ValueError("nested too deeply")
-    items = [_read(tokens, resolve, depth + 1) for _ in range(next(tokens))]
+    # Lazy, so that the watchdog can interrupt a dict or set whose keys were chosen to collide.
+    items = (_read(tokens, resolve, depth + 1) for _ in range(next(tokens)))
     if tag == DICT:
-        return dict(zip(items[::2], items[1::2], strict=True))
+        return dict(zip(items, items, strict=True))
     if tag == COMPLEX:
         return complex(*items)
     if tag == GENERATOR:
