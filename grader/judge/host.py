@@ -36,6 +36,7 @@ def main() -> None:
 
 
 def _set_up_and_serve(channel: Channel, setup: Setup, workspace: Path) -> None:
+    workspace.mkdir(mode=0o700)
     assignment = _with_memory_cap(load_assignment(Path(setup.folder)), setup.memory_mb)
     secrets = (*setup.policy.secrets, *map(str, assignment.secret_paths()))
     policy = msgspec.structs.replace(setup.policy, secrets=secrets)

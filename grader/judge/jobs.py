@@ -19,6 +19,7 @@ class Setup(Struct, frozen=True, kw_only=True):
     folder: str  # the assignment
     policy: Policy = Policy()
     memory_mb: int | None = None  # a lower limit than the assignment's, for a small machine
+    import_path: tuple[str, ...] = ()  # where else the course's own modules lie
 
 
 class Ready(Struct):

@@ -18,14 +18,16 @@ from grader.sandbox.channel import Channel, Closed
 class Lane:
     def __init__(self, setup: Setup) -> None:
         """Starts the host without waiting for it."""
-        self._workspace = Path(tempfile.mkdtemp(prefix="grader-"))
+        # The host makes it, so that it is removed even if this process is killed just now.
+        self._workspace = Path(tempfile.gettempdir(), f"grader-{os.urandom(8).hex()}")
+        import_path = os.pathsep.join(filter(None, [*setup.import_path, os.getenv("PYTHONPATH")]))
         self._errors = tempfile.TemporaryFile()  # noqa: SIM115
         self._host = subprocess.Popen(
             processes.python_command("grader.judge.host"),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self._errors,
-            env=os.environ | processes.STEADY_ENVIRONMENT,
+            env=os.environ | processes.STEADY_ENVIRONMENT | {"PYTHONPATH": import_path},
             start_new_session=True,  # Ctrl-C must never look like a student's crash
         )
         self._channel = Channel(cast(BinaryIO, self._host.stdout), cast(BinaryIO, self._host.stdin))

@@ -3,6 +3,7 @@
 import os
 import pwd
 import resource
+import signal
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -97,4 +98,5 @@ def _works_in_a_child(step: Callable[[], None]) -> bool:
             os._exit(0)
         finally:
             os._exit(1)
-    return os.waitpid(child, 0)[1] == 0
+    status = os.waitpid(child, 0)[1]
+    return _works_in_a_child(step) if status == signal.SIGKILL else status == 0  # not our doing

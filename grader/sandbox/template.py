@@ -1,7 +1,7 @@
 """The process that workers fork from. It has NumPy loaded, and has never seen anything secret."""
 
 import gc
-import importlib
+import importlib.util
 import os
 import socket
 import sys
@@ -10,12 +10,12 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 import msgspec
-import numpy as np
 
 from grader.sandbox import processes, worker
 from grader.sandbox.channel import Channel
 from grader.sandbox.confinement import Confinement
 from grader.sandbox.policy import Policy
+from grader.sandbox.rehearsal import rehearse
 
 LONGEST_REQUEST = 2**16
 
@@ -62,11 +62,12 @@ class Template:
 
 
 def main() -> NoReturn:
+    processes.die_with(os.getppid())  # while it waits for a worker, it misses the socket's end
     control = socket.socket(fileno=0)
     policy, scratch, memory_mb = msgspec.msgpack.decode(
         control.recv(LONGEST_REQUEST), type=tuple[Policy, str, int]
     )
-    np.linalg.solve(np.eye(300) @ np.eye(300), np.ones(300))  # BLAS takes its buffers once
+    rehearse(Path(scratch))
     template = Template(policy, Path(scratch), memory_mb)
     reply: Any = template.layers
     gc.freeze()
