@@ -22,7 +22,6 @@ class StaffCode(Struct, frozen=True):
     """The reference, or a variation of it, to be judged as if a student had written it."""
 
     folder: str
-    variant: Variant | None = None  # in place of its part
     source: str | None = None  # in place of the reference's own
 
 

@@ -21,13 +21,13 @@ from grader.authoring import bundle
 from grader.authoring.bundle import Destination
 from grader.authoring.needs import Needs, parse
 from grader.authoring.starter import STARTER_FILE, starter_notebook, starter_source
-from grader.authoring.verify import trial
+from grader.authoring.turns import try_variants
 from grader.errors import InputError
 from grader.files import decode_text
-from grader.grading.pool import LocalPool, core_count, insist
+from grader.grading.pool import LocalPool, core_count
 from grader.judge.diagnosis import Trace, is_recognisable
 from grader.judge.jobs import Setup
-from grader.judge.outcomes import EXPECTED_TO_FAIL, Findings
+from grader.judge.outcomes import EXPECTED_TO_FAIL
 from grader.judge.recording import Recording
 from grader.reports.handout import handout_html
 
@@ -115,15 +115,12 @@ def _refuse_secret(assignment: Assignment, reference: Path, path: Path, wanted_b
 def _record(assignment: Assignment) -> Recording:
     with closing(LocalPool(Setup(folder=str(assignment.folder)), core_count())) as pool:
         public = [check for check in pool.ready().checks if not check.hidden]
-        jobs = {
-            mistake: trial(assignment, mistake, public, 0, EXPECTED_TO_FAIL)
-            for mistake in find_variants(assignment, "mistakes")
-        }
-        found = dict(insist(pool.map(jobs.items(), Findings)))
+        mistakes = find_variants(assignment, "mistakes")
+        found = dict(try_variants(pool, {EXPECTED_TO_FAIL: mistakes}, public, 0))
     recording = Recording(points={check.id: check.points for check in public}, mistakes={})
-    for mistake in jobs:
+    for mistake in mistakes:
         # Any other sentence could never be told, and would only hint at the hidden checks.
-        if is_recognisable(outcomes := found[mistake].outcomes):
+        if is_recognisable(outcomes := found[mistake]):
             trace = Trace.of(mistake.sentence, outcomes)
             recording.mistakes.setdefault(mistake.part, []).append(trace)
     return recording

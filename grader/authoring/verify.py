@@ -9,11 +9,12 @@ from pathlib import Path
 from grader.assignment import Assignment
 from grader.assignment.variants import StaffCode, Variant, find_variants
 from grader.authoring.starter import starter_source
+from grader.authoring.turns import try_variants
 from grader.grading.pool import Pool, insist
 from grader.intake import pack_submission
-from grader.judge.diagnosis import Outcomes, Trace, is_recognisable, matching_sentences
+from grader.judge.diagnosis import Trace, is_recognisable, matching_sentences
 from grader.judge.jobs import Grade, Trial
-from grader.judge.outcomes import EXPECTED_TO_FAIL, Check, Findings, Outcome, Pass, Patience
+from grader.judge.outcomes import EXPECTED_TO_FAIL, Check, Findings, Outcomes, Pass, Patience
 from grader.results import Result
 
 
@@ -50,19 +51,6 @@ def verify(assignment: Assignment, pool: Pool, seeds: Iterable[int]) -> Proof:
     return proof
 
 
-def trial(
-    assignment: Assignment,
-    variant: Variant | None,
-    checks: Iterable[Check],
-    seed: int,
-    patience: Patience,
-) -> Trial:
-    """The reference on all of `checks`, or a variant on those of its part."""
-    own = tuple(check.id for check in checks if variant is None or check.part == variant.part)
-    code = StaffCode(str(assignment.folder), variant)
-    return Trial(Pass(code=code, seed=seed, checks=own, patience=patience))
-
-
 def _run_everything(
     assignment: Assignment,
     pool: Pool,
@@ -72,19 +60,14 @@ def _run_everything(
 ) -> dict[Variant | None, Outcomes]:
     """Public checks ignore the seed, so they run once and are remembered in `public`."""
     checks = [check for check in proof.checks if check.hidden or not public]
-    jobs: dict[Variant | None, Trial] = {
-        right: trial(assignment, right, checks, seed, Patience())
-        for right in (None, *proof.alternatives)
-    }
-    jobs |= {
-        wrong: trial(assignment, wrong, checks, seed, EXPECTED_TO_FAIL) for wrong in proof.mistakes
-    }
-    hidden = {check.id for check in proof.checks if check.hidden}
-    outcomes = {}
-    for variant, findings in insist(pool.map(jobs.items(), Findings)):
-        if problem := findings.report.problem:
-            proof.failures.setdefault(f"{_name(variant)} does not load", problem)
-        found = findings.outcomes
+    ids, hidden = tuple(c.id for c in checks), {c.id for c in checks if c.hidden}
+    trial = Trial(Pass(code=StaffCode(str(assignment.folder)), seed=seed, checks=ids))
+    ((_, reference),) = insist(pool.map([(None, trial)], Findings))
+    if problem := reference.report.problem:
+        proof.failures.setdefault("The reference does not load", problem)
+    groups = {Patience(): proof.alternatives, EXPECTED_TO_FAIL: proof.mistakes}
+    outcomes: dict[Variant | None, Outcomes] = {}
+    for variant, found in ((None, reference.outcomes), *try_variants(pool, groups, checks, seed)):
         public.setdefault(variant, {check: found[check] for check in found if check not in hidden})
         outcomes[variant] = public[variant] | found
     return outcomes
@@ -108,6 +91,8 @@ def _expect_caught_and_named(
     proof.catches[mistake].update(_catching(outcomes))
     if outcomes and all(outcome.flawless for outcome in outcomes.values()):
         proof.failures.setdefault(f"{name} keeps full marks", f"seed {seed}")
+    for outcome in (outcome for outcome in outcomes.values() if outcome.status == "missing"):
+        proof.failures.setdefault(f"{name} does not run", outcome.message)
     if all(outcome.status == "passed" for outcome in outcomes.values()):
         return  # a changed argument has its own sentence
     if not is_recognisable(outcomes):
@@ -121,7 +106,7 @@ def _expect_caught_and_named(
             proof.failures.setdefault(fault, f"seed {seed}")
 
 
-def _catching(outcomes: dict[str, Outcome]) -> list[str]:
+def _catching(outcomes: Outcomes) -> list[str]:
     """A changed argument costs the part as a whole, so it counts only if nothing else does."""
     failed = [check for check, outcome in outcomes.items() if outcome.status != "passed"]
     return failed or [check for check, outcome in outcomes.items() if not outcome.flawless][:1]

@@ -6,9 +6,7 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
-from grader.judge.outcomes import Outcome, Signature
-
-Outcomes = dict[str, Outcome]  # of one part, by check
+from grader.judge.outcomes import Outcome, Outcomes, Signature
 
 
 class Trace(Struct):

@@ -14,7 +14,7 @@ import msgspec
 
 from grader.assignment import Assignment, load_assignment
 from grader.errors import InputError
-from grader.judge.jobs import Draw, Grade, Job, Ready, Setup, make_reply
+from grader.judge.jobs import Draw, Grade, Job, Ready, Setup, Turns, make_reply
 from grader.sandbox import processes, scratch
 from grader.sandbox.channel import Channel, Closed
 from grader.sandbox.launcher import Launcher, open_launcher
@@ -71,7 +71,7 @@ def _serve(
             return grade(examiner, job)
         if isinstance(job, Draw):
             return examiner.draw(job.archive, job.stand_ins)
-        return examiner.run(job.plan)
+        return examiner.take_turns(job) if isinstance(job, Turns) else examiner.run(job.plan)
 
     if lacking := [layer for layer in policy.required if layer not in launcher.layers()]:
         raise InputError(

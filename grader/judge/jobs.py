@@ -7,8 +7,9 @@ from typing import Any, TypeVar
 import msgspec
 from msgspec import Struct
 
+from grader.assignment.variants import Variant
 from grader.errors import GraderFault, InputError
-from grader.judge.outcomes import Check, Pass
+from grader.judge.outcomes import Check, Pass, Patience
 from grader.results import Result
 from grader.sandbox.policy import Policy
 
@@ -54,7 +55,16 @@ class Trial(Struct, tag=True):
     plan: Pass
 
 
-Job = Grade | Draw | Trial
+class Turns(Struct, tag=True, frozen=True):
+    """Answered by the `Outcomes` of each variant."""
+
+    variants: tuple[Variant, ...]
+    checks: tuple[str, ...]
+    seed: int
+    patience: Patience
+
+
+Job = Grade | Draw | Trial | Turns
 
 
 class _Reply(Struct, array_like=True):

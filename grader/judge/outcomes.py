@@ -40,6 +40,9 @@ class Outcome(Struct, kw_only=True, omit_defaults=True):
         return self.status == "passed" and not self.changed and not self.forbidden
 
 
+Outcomes = dict[str, Outcome]  # by check
+
+
 class Patience(Struct, frozen=True):
     """Shares of the time limit. They bound what the endless loops of one part can cost."""
 
@@ -71,4 +74,4 @@ class Pass(Struct, frozen=True, kw_only=True):
 
 class Findings(Struct):
     report: LoadReport
-    outcomes: dict[str, Outcome] = {}  # by check
+    outcomes: Outcomes

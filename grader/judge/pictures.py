@@ -1,26 +1,22 @@
 """Running an assignment's picture functions on one submission."""
 
 from collections.abc import Callable
-from contextlib import closing, suppress
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from grader.assignment import Settings
 from grader.assignment.modules import import_file
 from grader.assignment.variants import Variant
 from grader.judge.fixtures import PUBLIC_SEED
 from grader.judge.outcomes import Pass
-from grader.judge.sitting import Sitting
+from grader.judge.passes import Judge
 from grader.results import Picture
-from grader.sandbox.launcher import Launcher
 
 _LARGEST_SVG = 500_000
 
 
-def draw(
-    pictures: list[Variant], launcher: Launcher, settings: Settings, reference: Any, plan: Pass
-) -> list[Picture]:
+def draw(pictures: list[Variant], judge: Judge, plan: Pass) -> list[Picture]:
     """The worker meets no hidden data. A picture that fails is left out."""
     drawn: list[Picture] = []
 
@@ -29,9 +25,9 @@ def draw(
         if isinstance(svg, str) and len(svg) <= _LARGEST_SVG:
             drawn.append(Picture(picture.part, picture.sentence, svg))
 
-    with closing(Sitting(launcher, settings, plan, reference)) as sitting:
+    with judge.sit(plan) as sitting:
         for picture in [] if sitting.report.problem else pictures:
-            seconds = settings.limits.cpu_seconds
+            seconds = judge.settings.limits.cpu_seconds
             sitting.attempt(partial(add, picture), picture.part, PUBLIC_SEED, seconds)
     return drawn
 

@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 
 from grader.assignment import Settings
-from grader.judge.diagnosis import Outcomes
-from grader.judge.outcomes import Check
+from grader.judge.outcomes import Check, Outcomes
 
 
 @dataclass

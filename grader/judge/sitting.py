@@ -4,7 +4,10 @@ import shutil
 from collections.abc import Callable
 from typing import Any
 
+from msgspec.structs import astuple
+
 from grader.assignment import Settings
+from grader.assignment.variants import Variant
 from grader.checks.failure import remarks
 from grader.errors import GraderFault
 from grader.judge import calls, failures
@@ -43,6 +46,7 @@ class Sitting:
         self.student = Student(self._look_up)
         self.looked_up: set[str] = set()
         self.limits = settings.limits
+        self.variant: Variant | None = None  # for staff code: in place of its part
         self._launcher = launcher
         self._settings = settings
         self._plan = plan
@@ -80,7 +84,8 @@ class Sitting:
         conversation.seen = Observation(room)
         conversation.forget_objects()
         helpers = {helper.part: (helper, helper.arity) for helper in self._helpers}
-        start = derive_seed(seed, "worker") % 2**63, room, self._plan.whole, helpers
+        variant = self.variant and astuple(self.variant)
+        start = derive_seed(seed, "worker") % 2**63, room, self._plan.whole, helpers, variant
         conversation.channel.send(conversation.encode(("begin", start, {}, None)), flush=False)
         self._worker.watchdog.start(seconds)
 

@@ -31,7 +31,7 @@ class ReadyWorker:
         if launcher.preload(self.report.libraries):
             self.conversation.close()
             self._start()
-        if not self.report.problem and (self.report.libraries or isinstance(code, StaffCode)):
+        if not self.report.problem and self.report.libraries:
             self._prepare("warm")
 
     def _start(self) -> None:

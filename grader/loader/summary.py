@@ -109,7 +109,7 @@ def _choice_notes(choice: Choice) -> Iterator[str]:
     if choice.rivals:
         rivals = _some([printable(rival) for rival in choice.rivals])
         yield f"{printable(file)} was graded, and not the different work in {rivals}."
-    elif not is_expected(submission, file):
+    elif not is_expected(submission, file) and len(submission.files) > 1:
         yield f"{printable(file)} was graded, as the file that holds your work."
     helpers = {module.file for module in choice.program.modules}
     for other, kind in submission.unreadable.items():

@@ -1,13 +1,14 @@
 """Offers the reference, a known mistake or a mutant in the way that the loader offers a student."""
 
+from functools import cache
 from importlib.machinery import SourceFileLoader
 from pathlib import Path
-from types import CodeType
+from typing import Any
 
 from grader.assignment import load_assignment
 from grader.assignment.modules import enter_folder, import_file, import_reference
-from grader.assignment.variants import StaffCode
-from grader.loader import LoadReport
+from grader.assignment.variants import StaffCode, Variant
+from grader.loader import LoadReport, Unavailable
 
 
 class StaffPlan:
@@ -15,8 +16,7 @@ class StaffPlan:
 
     def __init__(self, code: StaffCode) -> None:
         self.forbidden_used: set[str] = set()
-        self._variant = code.variant
-        self._compiled: CodeType | None = None
+        self.variant: Variant | None = None  # in place of its part
         self._names: dict[str, object] = {}
         assignment = load_assignment(Path(code.folder))
         enter_folder(assignment.folder)
@@ -24,22 +24,29 @@ class StaffPlan:
             self._reference = import_reference(assignment)
         else:
             self._reference = import_file(assignment.reference_file(), code.source)
-        if code.variant:
-            self._compiled = SourceFileLoader("variant", code.variant.file).get_code("variant")
 
     def warm(self) -> None:
-        self.instantiate()
+        """Its libraries are imported already."""
 
     def instantiate(self, whole: bool = False, stand_ins: object = None) -> "StaffPlan":
-        if self._variant and self._compiled:
-            self._names = {"__name__": "variant", "__file__": self._variant.file}
-            exec(self._compiled, self._names)
+        self._names = {}
         return self
 
     def get(self, name: str) -> object:
-        if self._variant and name == self._variant.part:
-            return self._names[self._variant.name]
-        return getattr(self._reference, name)
+        if self.variant is None or name != self.variant.part:
+            return getattr(self._reference, name)
+        if self.variant.name not in self._names:
+            self._names.update(__name__="variant", __file__=self.variant.file)
+            try:
+                exec(_compiled(self.variant.file), self._names)
+            except Exception as error:
+                raise Unavailable(f"Its file raises {error!r}.", broken=False) from None
+        return self._names[self.variant.name]
 
     def locate(self, error: BaseException) -> None:
         """Only students are shown a line."""
+
+
+@cache
+def _compiled(file: str) -> Any:
+    return SourceFileLoader("variant", file).get_code("variant")

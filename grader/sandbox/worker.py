@@ -10,6 +10,7 @@ from typing import Any, NoReturn
 
 import msgspec
 
+from grader.assignment.variants import Variant
 from grader.loader import Instance, Plan, Unavailable, plan_submission
 from grader.sandbox.arguments import is_unchanged, snapshot
 from grader.sandbox.channel import Channel, Closed, TooLarge
@@ -38,8 +39,12 @@ class Worker(Peer):
             else:
                 self.answer(operation, args, kwargs)
 
-    def _begin(self, seed: int, room: int, whole: bool, stand_ins: dict[str, tuple]) -> None:
+    def _begin(
+        self, seed: int, room: int, whole: bool, stand_ins: dict[str, tuple], variant: tuple | None
+    ) -> None:
         assert self._plan
+        if isinstance(self._plan, StaffPlan):
+            self._plan.variant = Variant(*variant) if variant else None
         self.forget_objects()
         self._output.start(room)
         seed_globals(seed)
