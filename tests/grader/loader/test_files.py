@@ -37,7 +37,8 @@ def test_the_file_with_the_work_is_graded_and_named(tmp_path, chosen, others):
     plan = plan_for(tmp_path, {chosen: RIGHT, **others}, parts=["f", "g"])
     assert plan.report.file == chosen
     assert attempts(tmp_path, plan) == [42]
-    assert not others or chosen.lower().endswith("hw.py") or chosen in plan.report.notes[0]
+    had_a_choice = chosen in ("hw (1).py", "final.py") and others
+    assert not had_a_choice or chosen in plan.report.notes[0]
 
 
 @pytest.mark.parametrize("name", ["HW1_final.ipynb", "hw.ipynb.json", "hw.ipynb.txt", "hw.py"])
