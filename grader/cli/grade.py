@@ -30,6 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--no-pictures", action="store_true", help="do not draw pictures for the reports")
     add("--force", action="store_true", help="grade everyone again, even if nothing has changed")
     add("--unconfined", action="store_true", help="grade even where there is no sandbox")
+    add("--scheduler", metavar="ADDRESS", help="grade on this Dask cluster, not on this machine")
 
 
 def run(args: argparse.Namespace) -> int:
@@ -42,6 +43,7 @@ def run(args: argparse.Namespace) -> int:
         pictures=not args.no_pictures,
         force=args.force,
         unconfined=args.unconfined,
+        scheduler=args.scheduler,
     )
     assignment = load_assignment(args.assignment)
     return report(grade_class(assignment, args.submissions, args.out, options, common.progress_bar))

@@ -1,5 +1,6 @@
 """Grading a class into a run folder. A second run does only what is new or changed."""
 
+import importlib.util
 import platform
 import secrets
 from collections.abc import Callable, Iterable, Iterator
@@ -78,7 +79,13 @@ def grade_class(
 
 
 def _open_pool(assignment: Assignment, setup: Setup, options: Options) -> Pool:
-    return LocalPool(setup, options.jobs or core_count())
+    if options.scheduler is None:
+        return LocalPool(setup, options.jobs or core_count())
+    if not importlib.util.find_spec("distributed"):
+        raise InputError("--scheduler needs Dask: install the grader with its `cluster` extra")
+    from grader.grading.cluster import ClusterPool
+
+    return ClusterPool(assignment, setup, options.scheduler)
 
 
 class _ClassRun:

@@ -15,20 +15,24 @@ from grader.assignment.folder import INSTALL_ROOT, RECORDING_FILE, SETTINGS_FILE
 from grader.intake.imports import imported_names
 from grader.results import Provenance
 
-_NO_EFFECT_ON_SCORES = (SETTINGS_FILE, "handout.md", "pictures.py", "demo.py", "__pycache__")
+_NO_EFFECT_ON_SCORES = (SETTINGS_FILE, "handout.md", "pictures.py", "demo.py")
 _MARKS_OF_OTHER_FOLDERS = {"run.json", "pyvenv.cfg", RECORDING_FILE}
 _LARGEST_READ = 50 * 2**20
 
 
 def current_provenance(assignment: Assignment, seed: int, ignore: Collection[Path]) -> Provenance:
     """All but the submission. `ignore` holds paths that may lie in the assignment's folder."""
-    engine = INSTALL_ROOT / "grader"
     return Provenance(
         assignment=_assignment_hash(assignment, {path.resolve() for path in ignore}),
-        grader=_hash(_contents(engine, sorted(engine.rglob("*.py")))),
+        grader=engine_hash(),
         libraries=_hash([platform.python_version(), installed_libraries()]),
         seed=_hash([seed]),
     )
+
+
+def engine_hash() -> str:
+    engine = INSTALL_ROOT / "grader"
+    return _hash(_contents(engine, sorted(engine.rglob("*.py"))))
 
 
 def installed_libraries() -> dict[str, str]:
@@ -47,21 +51,25 @@ def _assignment_hash(assignment: Assignment, ignore: set[Path]) -> str:
     parts = {name: settings.parts[name] for name in settings.checked_parts}
     scored = msgspec.structs.replace(settings, late=None, title="", parts=parts)
     pieces: list[object] = [msgspec.json.encode(scored)]
-    for root in assignment_roots(assignment, ignore):
-        pieces += _contents(root, _files(root, ignore))
+    for root in assignment_roots(assignment, ignore, _NO_EFFECT_ON_SCORES):
+        pieces += _contents(root, files_under(root, ignore, _NO_EFFECT_ON_SCORES))
     return _hash(pieces)
 
 
-def assignment_roots(assignment: Assignment, ignore: set[Path]) -> list[Path]:
+def python_path() -> list[Path]:
+    entries = os.getenv("PYTHONPATH", "").split(os.pathsep)
+    return [Path(entry).resolve() for entry in entries if entry]
+
+
+def assignment_roots(
+    assignment: Assignment, ignore: set[Path], skip: Collection[str] = ()
+) -> list[Path]:
     """The folder, the reference, and the course's own modules and packages that they import."""
     reference = assignment.reference_file()
-    homes = [
-        reference.parent,
-        *map(Path, filter(None, os.getenv("PYTHONPATH", "").split(os.pathsep))),
-    ]
+    homes = [reference.parent, *python_path()]
     roots = [assignment.folder, reference]
     for root in roots:  # grows as imports are found
-        sources = (path for path in _files(root, ignore) if path.suffix == ".py")
+        sources = (path for path in files_under(root, ignore, skip) if path.suffix == ".py")
         names = {name for path in sources for name in imported_names(path.read_text("latin-1"))}
         for name in sorted(names - {"grader"}):
             places = [INSTALL_ROOT / name] if name in ("assignments", "reference") else []
@@ -72,7 +80,7 @@ def assignment_roots(assignment: Assignment, ignore: set[Path]) -> list[Path]:
     return roots
 
 
-def _files(root: Path, ignore: set[Path]) -> Iterator[Path]:
+def files_under(root: Path, ignore: set[Path], skip: Collection[str] = ()) -> Iterator[Path]:
     if root.is_file():
         yield root
     for folder, folders, files in os.walk(root):
@@ -83,7 +91,7 @@ def _files(root: Path, ignore: set[Path]) -> Iterator[Path]:
             names[:] = sorted(
                 name
                 for name in names
-                if name[0] != "." and name not in _NO_EFFECT_ON_SCORES
+                if name[0] != "." and name != "__pycache__" and name not in skip
                 if Path(folder, name) not in ignore
             )
         yield from (path for name in files if (path := Path(folder, name)).is_file())
