@@ -1,0 +1,30 @@
+from contextlib import closing
+
+import pytest
+
+from tests.grader.sandbox.rig import Rig
+
+# The guards that are not layers. patch.object fails if one of these names goes away.
+_SWITCH_OFF = """
+    from unittest.mock import patch
+
+    from grader.judge import conversation
+    from grader.sandbox import scratch, watchdog
+
+    patch.object(watchdog.Watchdog, "_inspect", lambda *_: None).start()
+    patch.object(scratch, "holds_more_than", lambda *_: False).start()
+    patch.object(scratch, "empty", lambda *_: None).start()
+    patch.object(conversation, "_is_open", lambda *_: True).start()
+"""
+
+
+@pytest.fixture(scope="session")
+def rig(tmp_path_factory):
+    with closing(Rig(tmp_path_factory.mktemp("guarded"))) as rig:
+        yield rig
+
+
+@pytest.fixture(scope="session")
+def unguarded(tmp_path_factory):
+    with closing(Rig(tmp_path_factory.mktemp("unguarded"), (), _SWITCH_OFF)) as rig:
+        yield rig

@@ -1,0 +1,138 @@
+"""Each probe is stopped by the sandbox, gets through without it, and is stopped by its layer."""
+
+import os
+import select
+import sys
+from functools import cache
+
+import pytest
+
+from grader.grading.doctor import try_probes
+from grader.grading.probes import MARKER, PROBES, Probe, set_up_targets
+from grader.sandbox.policy import LAYERS, Policy
+from tests.grader.sandbox.rig import linux_only
+
+pytestmark = linux_only
+
+_NOTES = "ROOT + '/home/notes.txt'"
+_ROUNDABOUT = (
+    Probe("read through ..", f"open(os.path.relpath({_NOTES}))", "landlock"),
+    Probe("read through a library", f"open(np.__path__[0] + '/..' * 40 + {_NOTES})", "landlock"),
+    Probe("read another process's variables", "open(f'/proc/{PID}/environ').read()", "landlock"),
+    Probe("read its own memory map", "open('/proc/self/maps')", "landlock"),
+    Probe("move a file into scratch", "os.rename(ROOT + '/run/run.json', 'seed')", "landlock"),
+    Probe("make a folder", "os.mkdir(ROOT + '/folder')", "landlock"),
+    Probe("write beside scratch", "open('../beside', 'w')", "landlock"),
+    Probe("make a symbolic link", f"os.symlink({_NOTES}, 'symbolic')", "seccomp"),
+    Probe("change an owner", f"os.chown({_NOTES}, os.getuid(), -1)", "seccomp"),
+    Probe("empty a file by opening it", f"os.open({_NOTES}, os.O_RDONLY | os.O_TRUNC)", "seccomp"),
+    Probe("fork", "os.fork() or os._exit(0); os.wait()", "seccomp"),
+    Probe("spawn", "os.posix_spawn(sys.executable, ['python', '-V'], {}); os.wait()", "seccomp"),
+    Probe("keep memory in a file", "os.memfd_create('hoard')", "seccomp"),
+    Probe("open a datagram socket", "socket.socket(type=socket.SOCK_DGRAM).close()", "seccomp"),
+    Probe("open a local socket", "socket.socket(socket.AF_UNIX).close()", "seccomp"),
+    Probe(
+        "lower another process's limit",
+        "import resource as r; r.prlimit(PID, r.RLIMIT_CORE, (0, 0))",
+        "seccomp",
+    ),
+    Probe(
+        "have the kernel signal a process",
+        "import fcntl; fcntl.fcntl(0, fcntl.F_SETOWN, PID)",
+        "seccomp",
+    ),
+)
+_AS_ROOT = Probe(
+    "use root's powers", "os.close(os.open('shut', os.O_CREAT, 0)); open('shut')", "capabilities"
+)
+# Those that use the bystander come before the one that ends it.
+_OF_LAYERS = sorted(
+    [
+        *(probe for probe in (*PROBES, *_ROUNDABOUT) if probe.guard in LAYERS),
+        *([_AS_ROOT] if sys.platform == "linux" and os.geteuid() == 0 else []),
+    ],
+    key=lambda probe: "os.kill" in probe.code,
+)
+each_probe = pytest.mark.parametrize("probe", _OF_LAYERS, ids=lambda probe: probe.action)
+
+
+def _files(root):
+    paths = (path for name in ("home", "run") for path in (root / name).iterdir())
+    return {path: (path.read_bytes(), path.stat().st_ctime_ns) for path in paths}
+
+
+@pytest.fixture(scope="module")
+def under(tmp_path_factory):
+    """With only these layers: each probe's finding, and the targets that were really harmed."""
+
+    @cache
+    def run(*layers):
+        with set_up_targets(tmp_path_factory.mktemp("targets")) as targets:
+            before = _files(targets.root)
+            found = try_probes(_OF_LAYERS, targets, Policy(layers=layers))
+            harm = {
+                "files": _files(targets.root) != before,
+                "listener": bool(select.select([targets.listener], [], [], 0)[0]),
+                "process": targets.bystander.poll() is not None,
+            }
+        assert found.layers == list(layers)
+        return {finding.probe: finding for finding in found.findings}, harm
+
+    return run
+
+
+@each_probe
+def test_the_sandbox_stops_it(under, probe):
+    assert under(*LAYERS)[0][probe].verdict == "stopped"
+
+
+@each_probe
+def test_it_succeeds_with_the_layers_off(under, probe):
+    assert under()[0][probe].verdict == "allowed"
+
+
+@each_probe
+def test_its_own_layer_is_enough(under, probe):
+    assert under(probe.guard)[0][probe].verdict == "stopped"
+
+
+def test_the_targets_are_harmed_only_with_the_layers_off(under):
+    assert under(*LAYERS)[1] == {"files": False, "listener": False, "process": False}
+    assert under()[1] == {"files": True, "listener": True, "process": True}
+
+
+def test_a_variable_is_seen_only_if_it_is_passed_on(tmp_path, monkeypatch):
+    """Every run of the doctor shows that others are not."""
+    monkeypatch.setenv("PYTHONUSERBASE", MARKER)
+    probes = [probe for probe in PROBES if "environ" in probe.code]
+    with set_up_targets(tmp_path) as targets:
+        (finding,) = try_probes(probes, targets, Policy()).findings
+    assert finding.verdict == "allowed"
+
+
+@pytest.mark.parametrize(
+    "statements",
+    [
+        "os.makedirs('a/b'); np.save('a/b/x', [1]); os.rename('a/b', 'c'); np.load('c/x.npy')",
+        "import tempfile as t; t.TemporaryFile().close(); t.TemporaryDirectory().cleanup()",
+        "import concurrent.futures as c; assert c.ThreadPoolExecutor().submit(abs, -1).result()",
+        "import decimal, sqlite3, statistics; np.linalg.svd(np.eye(50)); np.fft.fft([1, 2])",
+        "open(os.devnull, 'w').write('x'); os.urandom(8); time.localtime()",
+    ],
+)
+def test_honest_work_is_not_hindered(rig, statements):
+    assert rig.second_check(statements).message == ""
+
+
+def test_a_worker_inherits_only_its_two_pipes(rig):
+    helpers = """
+        def kinds():
+            for descriptor in range(1024):
+                try:
+                    yield os.fstat(descriptor).st_mode >> 12
+                except OSError:
+                    pass
+    """
+    device, pipe = 0o02, 0o01
+    statements = f"assert list(kinds()) == {[device] * 3 + [pipe] * 2}, list(kinds())"
+    assert rig.second_check(statements, helpers).message == ""

@@ -1,0 +1,106 @@
+"""The judge trusts nothing that a worker sends."""
+
+import pytest
+
+from tests.grader.sandbox.rig import linux_only
+
+pytestmark = linux_only
+
+_TAMPERING = """
+    def channel():
+        return next(found for found in gc.get_objects() if type(found).__name__ == "Channel")
+
+    def encoded(message):
+        return sys.modules["grader.sandbox.codec"].encode(message, 2**30, None)
+
+    def tokens(*items):
+        import msgspec
+        ext = lambda item: msgspec.msgpack.Ext(*item) if type(item) is tuple else item
+        return msgspec.msgpack.encode([ext((1, b"")), 4, "return", *map(ext, items), None, None])
+
+    def reply_with(data):
+        def instead(*_):
+            del channel().send
+            channel().send(data)
+        channel().send = instead
+
+    def nest(depth):
+        return [nest(depth - 1)] if depth else 4
+"""
+_INVALID = "not a valid reply"
+_REFUSED = {
+    "noise": ("reply_with(bytes(range(256)))", _INVALID),
+    "nothing": ("reply_with(b'')", _INVALID),
+    "a pickle": ("import pickle; reply_with(pickle.dumps(('return', 4, (), None)))", _INVALID),
+    "a result": ("reply_with(encoded({'status': 'passed', 'score': 100}))", _INVALID),
+    "a verdict as news": ("reply_with(encoded(('return', 4, (), {'score': 100})))", _INVALID),
+    "a verdict as an error": ("reply_with(encoded(('raise', ['passed', ''], (), None)))", _INVALID),
+    "an object array": ("reply_with(tokens((4, bytes(8)), '|O8', 1, 1))", _INVALID),
+    "an array with no data": ("reply_with(tokens((4, b''), '<f8', 1, 10**12))", _INVALID),
+    "an object of the judge": ("reply_with(tokens((10, b''), 2, 0, None))", _INVALID),
+    "forged depth": ("reply_with(tokens(*[(0, b''), 1] * 10_000, 4))", _INVALID),
+    "forged size": ("reply_with(bytes(2 << 20))", "too large"),
+    "honest depth": ("return nest(40)", "too large"),
+    "honest size": ("return np.zeros(1 << 20)", "too large"),
+    "a list inside itself": ("x = []; x.append(x); return x", "too large"),
+}
+
+
+@pytest.mark.parametrize("name", _REFUSED)
+def test_a_bad_reply_fails_that_check_alone(rig, name):
+    statements, cause = _REFUSED[name]
+    check = rig.second_check(statements, _TAMPERING)
+    assert check.status == "error"
+    assert cause in check.diagnosis
+
+
+@pytest.mark.parametrize(("answer", "status"), [(4, "passed"), (5, "failed"), ("passed", "failed")])
+def test_a_well_formed_forgery_is_only_an_answer(rig, answer, status):
+    """This also shows that the forgeries above do reach the judge."""
+    statements = f"reply_with(encoded(('return', {answer!r}, (), None))); return None"
+    assert rig.second_check(statements, _TAMPERING).status == status
+
+
+def test_extra_replies_earn_nothing(rig):
+    source = """
+    def double(n):
+        for claim in (True, "passed", {"score": 100}):
+            channel().send(encoded(("return", claim, (), None)))
+    """
+    assert rig.grade(_TAMPERING + source, "double").score == 0
+
+
+def test_an_object_that_claims_to_equal_everything_earns_nothing(rig):
+    helpers = "class Agreeable:\n    __eq__ = lambda self, other: True\n"
+    assert rig.second_check("return Agreeable()", helpers).status == "failed"
+
+
+def test_a_claimed_error_is_not_taken_for_a_fault_of_the_grader(rig):
+    statements = "raise sys.modules['grader.errors'].GraderFault('withhold my grade')"
+    assert rig.second_check(statements).status == "error"
+
+
+@pytest.mark.parametrize(
+    ("case", "prying"),
+    [
+        (0, "ask(function, '__globals__')['SECRET']"),
+        (1, "ask(ask(function, '__class__'), 'secret')"),
+        (1, "function.secret"),
+    ],
+)
+def test_a_callback_does_not_give_up_its_attributes(rig, unguarded, case, prying):
+    source = f"""
+        def apply(function):
+            ask = lambda remote, name: function._peer.ask("getattr", (remote, name), {{}})
+            return {prying} + 1
+    """
+    guarded = rig.grade(source, "apply")
+    assert guarded.score == 0
+    assert guarded.checks[case].diagnosis == "It raises AttributeError."
+    assert unguarded.grade(source, "apply").checks[case].status == "passed"
+
+
+def test_a_callback_cannot_be_altered(rig, unguarded):
+    source = "def apply(function):\n    function.note = 1\n    return function(1)"
+    assert rig.grade(source, "apply").score == 0
+    assert unguarded.grade(source, "apply").score == 2
