@@ -7,6 +7,8 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from itertools import islice
 from typing import Protocol, TypeVar
 
+from msgspec.structs import replace
+
 from grader.errors import GraderFault
 from grader.judge.jobs import Answer, Job, Ready, Setup
 from grader.judge.lane import Lane
@@ -87,7 +89,10 @@ class SteadyLane:
 
 class LocalPool:
     def __init__(self, setup: Setup, size: int) -> None:
-        self._lanes = [SteadyLane(setup) for _ in range(size)]
+        # With cores to spare, the system knows better which of them are free.
+        is_pinned = processes.can_fork() and size == core_count()
+        cores = sorted(os.sched_getaffinity(0)) if is_pinned else [None] * size
+        self._lanes = [SteadyLane(replace(setup, core=core)) for core in cores]
         self._idle: queue.LifoQueue[SteadyLane] = queue.LifoQueue()
         for lane in reversed(self._lanes):
             self._idle.put(lane)

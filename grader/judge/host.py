@@ -49,7 +49,9 @@ def _set_up_and_serve(channel: Channel, setup: Setup, workspace: Path) -> None:
         # Staff code changes between runs, and a stale cache of it would give wrong grades.
         sys.dont_write_bytecode = True
         warnings.simplefilter("ignore")
-        suite.collect(assignment, partial(_serve, policy, channel, assignment, launcher))
+        suite.collect(
+            assignment, partial(_serve, policy, setup.core, channel, assignment, launcher)
+        )
 
 
 def _with_memory_cap(assignment: Assignment, cap: int | None) -> Assignment:
@@ -61,7 +63,12 @@ def _with_memory_cap(assignment: Assignment, cap: int | None) -> Assignment:
 
 
 def _serve(
-    policy: Policy, channel: Channel, assignment: Assignment, launcher: Launcher, suite: "Suite"
+    policy: Policy,
+    core: int | None,
+    channel: Channel,
+    assignment: Assignment,
+    launcher: Launcher,
+    suite: "Suite",
 ) -> None:
     from grader.judge.examiner import Examiner
     from grader.judge.marking import grade
@@ -79,6 +86,8 @@ def _serve(
             "`grader doctor` says more; --unconfined grades without that protection"
         )
     examiner = Examiner(assignment, suite, launcher, channel)
+    if core is not None:
+        processes.pin_family(core)
     ready = Ready(list(suite.checks.values()), launcher.layers())
     channel.send(make_reply(lambda: ready))
     try:

@@ -19,6 +19,7 @@ Answer = TypeVar("Answer")
 class Setup(Struct, frozen=True, kw_only=True):
     folder: str  # the assignment
     policy: Policy = Policy()
+    core: int | None = None  # the one core to run on
     memory_mb: int | None = None  # a lower limit than the assignment's, for a small machine
     import_path: tuple[str, ...] = ()  # where else the course's own modules lie
 

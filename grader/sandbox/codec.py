@@ -24,8 +24,9 @@ MOST_TOKENS = 2_000_000
 DEEPEST = 32
 
 LIST, TUPLE, SET, DICT, ARRAY, SCALAR, BYTES, BIG_INT, COMPLEX, GENERATOR, OBJECT = range(11)
-_TAGS = [Ext(code, b"") for code in range(11)]
-_COLLECTIONS: dict[int, type] = {LIST: list, TUPLE: tuple, SET: set}
+VECTOR, FLOAT64 = 11, 12  # short forms of the commonest ARRAY and SCALAR
+_TAGS = [Ext(code, b"") for code in range(13)]
+_FLOAT64 = np.dtype(float)
 _PLAIN_DTYPE = re.compile(r"[<>|][biufcSU][1-9]\d{0,6}")
 
 _Token = None | bool | int | float | str | Ext
@@ -51,7 +52,8 @@ def encode(value: Any, limit: int, refer: Callable[[Any], tuple]) -> bytes:
 def decode(data: bytes, resolve: Callable[..., Any]) -> Any:
     """`resolve` is given what the other side's `refer` returned."""
     try:
-        return _read(iter(_decode_tokens(data)), resolve, 0)
+        tokens = iter(_decode_tokens(data))
+        return _read(next(tokens), tokens, resolve, 0)
     except Exception as error:
         raise Malformed(str(error)) from None
 
@@ -72,7 +74,12 @@ class _Writer:
 
     def write(self, value: Any, depth: int) -> None:
         kind = type(value)
-        if kind is np.ndarray and value.dtype.kind in "biufcSU" and value.itemsize:
+        if kind is np.ndarray and value.ndim == 1 and value.dtype is _FLOAT64:
+            self.spend(value.nbytes)
+            self.tokens.append(Ext(VECTOR, value.tobytes()))
+        elif kind is np.float64:
+            self.tokens += _TAGS[FLOAT64], float(value)
+        elif kind is np.ndarray and value.dtype.kind in "biufcSU" and value.itemsize:
             self.spend(value.nbytes)
             self.tokens += Ext(ARRAY, value.tobytes()), value.dtype.str, value.ndim, *value.shape
         elif value is None or kind is float or kind is bool or (kind is int and abs(value) < 2**63):
@@ -90,6 +97,8 @@ class _Writer:
             self._write_all(DICT, [item for pair in value.items() for item in pair], depth)
         elif isinstance(value, list | deque | range):
             self._write_all(LIST, value, depth)
+        elif callable(value):
+            self._write_all(OBJECT, self._refer(value), depth)
         else:
             self._write_rare(value, depth)
 
@@ -98,7 +107,10 @@ class _Writer:
             raise TooLarge(f"made of over {MOST_TOKENS:,} items")
         self.tokens += _TAGS[tag], len(items)
         for item in items:
-            self.write(item, depth + 1)
+            if item is None or type(item) is float:
+                self.tokens.append(item)
+            else:
+                self.write(item, depth + 1)
 
     def _write_rare(self, value: Any, depth: int) -> None:
         if isinstance(value, np.generic) and value.dtype.kind in "biufc":
@@ -128,36 +140,48 @@ class _Writer:
             self._write_all(OBJECT, self._refer(value), depth)
 
 
-def _read(tokens: Iterator[Any], resolve: Callable[..., Any], depth: int) -> Any:
-    token = next(tokens)
+def _read(token: Any, tokens: Iterator[Any], resolve: Callable[..., Any], depth: int) -> Any:
+    """The value that starts with `token` and goes on in `tokens`."""
     if type(token) is not Ext:
         return token
-    tag, data = token.code, bytes(token.data)
-    if tag == ARRAY:
-        flat = np.frombuffer(data, _dtype(next(tokens)))
-        array = flat.reshape([next(tokens) for _ in range(next(tokens))])
-        if not data and math.prod(filter(None, array.shape)) > MOST_TOKENS:
-            raise ValueError("an empty array with too many rows")
-        return array.copy()
-    if tag == SCALAR:
-        return np.frombuffer(data, _dtype(next(tokens)))[0]
+    if (tag := token.code) == VECTOR:
+        return np.frombuffer(bytes(token.data)).copy()
+    if tag == FLOAT64:
+        return np.float64(float(next(tokens)))
+    if tag in (ARRAY, SCALAR, BYTES, BIG_INT):
+        return _read_bytes(tag, bytes(token.data), tokens)
+    if depth > DEEPEST:
+        raise ValueError("nested too deeply")
+    items = []
+    for _ in range(next(tokens)):
+        token = next(tokens)
+        items.append(_read(token, tokens, resolve, depth + 1) if type(token) is Ext else token)
+    if tag == TUPLE:
+        return tuple(items)
+    if tag == LIST:
+        return items
+    if tag == OBJECT:
+        return resolve(*items)
+    # One by one, so that the watchdog can interrupt it if the keys were chosen to collide.
+    if tag == DICT:
+        return {key: items[2 * at + 1] for at, key in enumerate(items[::2])}
+    if tag == SET:
+        return {item for item in items}  # noqa: C416
+    return {COMPLEX: complex, GENERATOR: rebuild}[tag](*items)  # type: ignore[operator]
+
+
+def _read_bytes(tag: int, data: bytes, tokens: Iterator[Any]) -> Any:
     if tag == BYTES:
         return data
     if tag == BIG_INT:
         return int.from_bytes(data, signed=True)
-    if depth > DEEPEST:
-        raise ValueError("nested too deeply")
-    # Lazy, so that the watchdog can interrupt a dict or set whose keys were chosen to collide.
-    items = (_read(tokens, resolve, depth + 1) for _ in range(next(tokens)))
-    if tag == DICT:
-        return dict(zip(items, items, strict=True))
-    if tag == COMPLEX:
-        return complex(*items)
-    if tag == GENERATOR:
-        return rebuild(*items)
-    if tag == OBJECT:
-        return resolve(*items)
-    return _COLLECTIONS[tag](items)
+    flat = np.frombuffer(data, _dtype(next(tokens)))
+    if tag == SCALAR:
+        return flat[0]
+    array = flat.reshape([next(tokens) for _ in range(next(tokens))])
+    if not data and math.prod(filter(None, array.shape)) > MOST_TOKENS:
+        raise ValueError("an empty array with too many rows")
+    return array.copy()
 
 
 @lru_cache(maxsize=64)

@@ -4,6 +4,7 @@ import ctypes
 import os
 import signal
 import sys
+from contextlib import suppress
 
 from grader.assignment.folder import INSTALL_ROOT
 from grader.sandbox.channel import Channel
@@ -87,3 +88,12 @@ def lower_limit(kind: int, value: int) -> None:
     hard = resource.getrlimit(kind)[1]
     value = value if hard == resource.RLIM_INFINITY else min(value, hard)
     resource.setrlimit(kind, (value, value))
+
+
+def pin_family(core: int) -> None:
+    """Judge and worker take turns, and on one core they need a quarter less CPU time."""
+    import psutil
+
+    with suppress(OSError, psutil.Error):
+        for process in (psutil.Process(), *psutil.Process().children()):
+            process.cpu_affinity([core])
