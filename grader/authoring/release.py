@@ -40,7 +40,7 @@ _STAFF_ONLY = {Path(HIDDEN_CHECKS).stem, "mistakes", "alternatives", "convention
 def release(assignment: Assignment, destination: Destination) -> list[str]:
     """Returns the names of files that lie in the folder but are no part of the release."""
     name = assignment.name
-    needs, given = _gather(assignment)
+    needs, given = gather(assignment)
     files = {
         **{file: path.read_bytes() for file, path in needs.files.items()},
         **bundle.common_files(assignment, needs),
@@ -56,7 +56,7 @@ def release(assignment: Assignment, destination: Destination) -> list[str]:
     return destination.write(files, [f"{name}.py", f"{name}.ipynb", *given])
 
 
-def _gather(assignment: Assignment) -> tuple[Needs, list[str]]:
+def gather(assignment: Assignment) -> tuple[Needs, list[str]]:
     """Everything that is copied, and which of it the starter uses."""
     folder, reference = assignment.folder, assignment.reference_file()
     needs = Needs(folder)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from rich.console import Console
 
-from grader.assignment import Assignment, Settings, load_assignment
+from grader.assignment import Assignment, Settings, bundled_names, load_assignment
 from grader.assignment.folder import INSTALL_ROOT, RECORDING_FILE
 from grader.errors import InputError
 from grader.grading.own_files import own_files
@@ -64,12 +64,16 @@ def check(
 
 
 def find_assignment(named: str | Path | None) -> Assignment:
-    if named is not None:
-        return load_assignment(named)
-    for folder in (Path.cwd(), INSTALL_ROOT):
-        if (folder / RECORDING_FILE).is_file():
-            return load_assignment(folder)
-    raise InputError("this is not a handout's folder: go into it, or name the assignment")
+    """The one named, or else that of the handout's folder, which answers to its name too."""
+    if named is None or not (Path(named).exists() or named in bundled_names()):
+        for folder in (Path.cwd(), INSTALL_ROOT):
+            if (folder / RECORDING_FILE).is_file():
+                handout = load_assignment(folder)
+                if named in (None, handout.name):
+                    return handout
+    if named is None:
+        raise InputError("this is not a handout's folder: go into it, or name the assignment")
+    return load_assignment(named)
 
 
 def find_work(assignment: Assignment, named: str | Path | None) -> Path:

@@ -1,5 +1,6 @@
 """Separating a student's work from what their tools put beside it."""
 
+from grader.assignment.folder import RECORDING_FILE
 from grader.intake.entries import Entry, Parts
 from grader.intake.kinds import CHECKPOINTS, is_junk, may_hold_code
 
@@ -19,9 +20,11 @@ def sift(entries: list[Entry]) -> tuple[list[Entry], list[str]]:
         for mark in _ENVIRONMENT_MARKS
         if mark in entry.parts
     }
+    # A handout's folder holds our engine, whose functions must not pass for the student's.
+    engines = {(*e.parts[:-1], "grader") for e in entries if e.parts[-1:] == (RECORDING_FILE,)}
     kept, junk = [], set()
     for entry in entries:
-        if place := _junk_place(entry.parts, environments):
+        if place := _junk_place(entry.parts, environments, engines):
             junk.add(place)
         elif entry.kind != "folder":
             kept.append(entry)
@@ -32,8 +35,9 @@ def sift(entries: list[Entry]) -> tuple[list[Entry], list[str]]:
     return kept, sorted("/".join(place) for place in junk)
 
 
-def _junk_place(parts: Parts, environments: set[Parts]) -> Parts:
+def _junk_place(parts: Parts, environments: set[Parts], engines: set[Parts]) -> Parts:
     for depth, name in enumerate(parts):
-        if is_junk(name) or (name in _OF_AN_ENVIRONMENT and parts[:depth] in environments):
+        is_installed = name in _OF_AN_ENVIRONMENT and parts[:depth] in environments
+        if is_junk(name) or is_installed or parts[: depth + 1] in engines:
             return parts[: depth + 1]
     return ()

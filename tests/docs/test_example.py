@@ -1,0 +1,45 @@
+"""The authoring guide's worked example."""
+
+import re
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from grader import load_assignment
+from grader.authoring.verify import verify
+from grader.grading.pool import LocalPool
+from grader.grading.single import open_desk
+from grader.judge.jobs import Draw, Setup
+from grader.results import Picture
+
+EXAMPLE = Path(__file__).parents[2] / "docs/example"
+
+
+def test_it_is_verified():
+    with closing(LocalPool(Setup(folder=str(EXAMPLE)), 1)) as pool:
+        proof = verify(load_assignment(EXAMPLE), pool, [1, 2, 3])
+    assert proof.mistakes
+    assert proof.failures == {}
+
+
+def test_a_class_keeps_its_points_over_a_wrong_helper_and_is_drawn(tmp_path):
+    source = (EXAMPLE / "solution.py").read_text()
+    (tmp_path / "clustering.py").write_text(source.replace(".argmin(axis=1)", ".argmin(1) + 1"))
+    with open_desk(load_assignment(EXAMPLE)) as desk:
+        packed = desk.pack(tmp_path)
+        result = desk.grade(packed, "student", seed=1)
+        (picture,) = desk.lane.do(Draw.of(result, str(desk.archive(packed))), list[Picture])
+    assert [part.score for part in result.parts] == [0, 7]
+    assert result.parts[0].diagnosis == "It numbers the centres from 1, not from 0."
+    assert picture.svg.count('r="2"') == 3
+
+
+@pytest.mark.parametrize(
+    ("file", "excerpt"),
+    re.findall(
+        r"```\w+\n# example/(\S+)\n(.*?)```", (EXAMPLE.parent / "authoring.md").read_text(), re.S
+    ),
+)
+def test_the_guide_quotes_it_truly(file, excerpt):
+    assert excerpt in (EXAMPLE / file).read_text()
