@@ -106,7 +106,13 @@ class RunFolder:
     def result(self, student: str) -> Result | None:
         """The student's current result, or None if grading has not reached them."""
         path = self.result_file(student)
-        return _read(path, Result) if path.exists() else None
+        result = _read(path, Result) if path.exists() else None
+        if result and result.student != student:
+            raise InputError(
+                f"{path} holds the result of `{result.student}`, not of `{student}`. If the ids "
+                "differ only in case, put the run on a file system that tells them apart"
+            )
+        return result
 
     def save_result(self, result: Result) -> None:
         """Save a result, and keep the one that it replaces on record."""

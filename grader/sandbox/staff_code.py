@@ -1,5 +1,6 @@
 """Offers the reference, a known mistake or a mutant in the way that the loader offers a student."""
 
+import os
 from functools import cache
 from importlib.machinery import SourceFileLoader
 from pathlib import Path
@@ -20,6 +21,7 @@ class StaffPlan:
         self._names: dict[str, object] = {}
         assignment = load_assignment(Path(code.folder))
         enter_folder(assignment.folder)
+        os.chdir(assignment.folder)  # as in the judge, for data that is read by a relative path
         if code.source is None:
             self._reference = import_reference(assignment)
         else:

@@ -72,3 +72,11 @@ def test_pictures_belong_to_the_result_that_they_were_drawn_from(tmp_path):
     assert run.pictures(result) == pictures
     result.graded_at = "later"
     assert run.pictures(result) is None
+
+
+def test_one_students_result_is_never_taken_for_anothers(tmp_path):
+    run = make_run(tmp_path, [])
+    run.save_result(result_of("ann", 10))
+    run.result_file("ann").rename(run.result_file("Ann"))
+    with pytest.raises(InputError, match="differ only in case"):
+        run.result("Ann")

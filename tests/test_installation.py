@@ -1,0 +1,56 @@
+"""The wheel works away from the checkout, where the answers lie among the libraries."""
+
+import json
+import subprocess
+import sys
+import sysconfig
+import venv
+import zipfile
+from pathlib import Path
+
+import pytest
+from hatchling.builders.wheel import WheelBuilder
+
+ROOT = Path(__file__).parents[1]
+
+
+@pytest.fixture(scope="module")
+def installed(tmp_path_factory):
+    """A new environment with the wheel, which borrows this one's other libraries."""
+    home = tmp_path_factory.mktemp("installed")
+    venv.create(home / "env", symlinks=True)
+    (packages,) = (home / "env").glob("lib/python*/site-packages")
+    (wheel,) = WheelBuilder(str(ROOT)).build(directory=str(home), versions=["standard"])
+    zipfile.ZipFile(wheel).extractall(packages)
+    (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
+
+    def grader(*arguments):
+        command = [home / "env/bin/python", "-m", "grader", *arguments]
+        return subprocess.run(command, cwd=home, capture_output=True, text=True, check=True).stdout
+
+    return home, packages, grader
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the sandbox needs Linux")
+def test_the_wheel_grades_and_hides_its_answers(installed):
+    home, packages, grader = installed
+    (home / "class").mkdir()
+    (home / "class/right.py").write_text((ROOT / "reference/softmax.py").read_text())
+    secrets = ["reference/softmax.py", "assignments/softmax/test_hidden.py"]
+    for name, secret in zip("ab", secrets, strict=True):
+        assert (packages / secret).is_file()
+        peek = f"def softmax(Z):\n    open({str(packages / secret)!r})"
+        (home / f"class/{name}.py").write_text(peek)
+
+    grader("grade", "softmax", "class", "--out", "run")
+
+    results = {path.stem: json.loads(path.read_text()) for path in (home / "run/results").iterdir()}
+    assert results["right"]["score"] == 100
+    assert all("PermissionError" in results[name]["checks"][0]["message"] for name in "ab")
+    assert "svg" in (home / "run/reports/right.html").read_text()
+
+
+def test_the_wheel_holds_the_templates(installed):
+    _, _, grader = installed
+    grader("new", "fresh")
+    assert "verified" in grader("verify", "fresh", "--seeds", "1")
