@@ -21,7 +21,10 @@ from grader.sandbox.policy import Policy
 
 MEMORY_MB = 384  # half of the default container; the judge and the libraries need the rest
 
-_NEVER_RUN = {"handout.md", "demo.py", "pictures", "pictures.py", "alternatives", "alternatives.py"}
+_NEVER_RUN = {
+    *("handout.md", "starter.py", "demo.py"),
+    *("pictures", "pictures.py", "alternatives", "alternatives.py"),
+}
 _MARKS_OF_OTHER_FOLDERS = (INVENTORY_FILE, "run.json", "pyvenv.cfg")
 
 

@@ -49,7 +49,7 @@ class Needs:
         if name.startswith(_TEMPLATES):
             self._add_templates(set(re.findall(r'"([\w.]+)"', path.read_text("utf-8"))), name)
         elif name.endswith(".py"):
-            self._read(name, path)
+            self.add_code(name, path, parse(path))
 
     def _home(self, top: str) -> Path | None:
         """Where a module of ours or of the course lies. Libraries have no home."""
@@ -63,8 +63,9 @@ class Needs:
                 return home
         return None
 
-    def _read(self, name: str, path: Path) -> None:
-        nodes = list(_running(parse(path)))
+    def add_code(self, name: str, path: Path, code: ast.Module) -> None:
+        """What the code uses, but not its own file."""
+        nodes = list(_running(code))
         for dotted in _imports(nodes, PurePosixPath(name)):
             self.add_module(dotted, name)
         strings = {n.value for n in nodes if isinstance(n, ast.Constant) and type(n.value) is str}

@@ -60,10 +60,7 @@ def gather(assignment: Assignment) -> tuple[Needs, list[str]]:
     """Everything that is copied, and which of it the starter uses."""
     folder, reference = assignment.folder, assignment.reference_file()
     needs = Needs(folder)
-    if (folder / STARTER_FILE).is_file():
-        needs.add_file(STARTER_FILE, folder / STARTER_FILE)
-    for own in (STARTER_FILE, f"{assignment.name}.py"):  # its docstring may say "hand in x.py"
-        needs.files.pop(own, None)
+    needs.add_code(STARTER_FILE, folder / STARTER_FILE, ast.parse(starter_source(assignment)))
     given = list(needs.files)
     if (folder / PUBLIC_CHECKS).is_file():
         needs.add_file(PUBLIC_CHECKS, folder / PUBLIC_CHECKS)

@@ -142,6 +142,12 @@ def test_what_would_give_an_answer_away_is_refused(tmp_path, files, cause):
         gather(load_assignment(norms(tmp_path, files)))
 
 
+def test_a_starter_saved_by_notepad_still_brings_what_it_imports(tmp_path):
+    norms(tmp_path, {"given.py": ""})
+    (tmp_path / "starter.py").write_text(FULL_COURSE["starter.py"], "utf-16", newline="\r\n")
+    assert gather(load_assignment(tmp_path))[1] == ["given.py"]
+
+
 def test_fixtures_of_the_hidden_checks_stay_behind(tmp_path):
     files = {"test_public.py": PUBLIC, "conftest.py": "import solution\ndef hard_case(): ..."}
     needs, _ = gather(load_assignment(norms(tmp_path, files)))
