@@ -19,6 +19,7 @@ from grader.judge.workers import ReadyWorker
 from grader.sandbox.launcher import Launcher
 from grader.sandbox.messages import Raised
 from grader.sandbox.peer import Remote
+from grader.sandbox.policy import SCRATCH_MB
 from grader.sandbox.randomness import derive_seed, seed_globals
 from grader.sandbox.watchdog import Excess
 
@@ -149,7 +150,9 @@ class Sitting:
         if (status := self._worker.conversation.exit_status) is not None:
             return failures.from_exit(status, limits)
         if raised := seen.fatal or getattr(error, "raised", None):
-            if raised.kind == "OSError" and shutil.disk_usage(self._launcher.scratch).free < 2**20:
+            # By now the code may have deleted what it could not finish writing.
+            scratch, promised = self._launcher.scratch, SCRATCH_MB * 2**20
+            if raised.kind == "OSError" and shutil.disk_usage(scratch).free < promised:
                 raise GraderFault("the disk that holds temporary files is full")
             return failures.from_student(raised, limits)
         if isinstance(error, MemoryError):
