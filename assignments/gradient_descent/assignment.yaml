@@ -3,7 +3,7 @@ title: Gradient descent and its relatives
 reference: reference.gradient_descent
 forbidden:
   [scipy, sklearn, statsmodels, torch, tensorflow, keras, jax, optax, autograd, numdifftools,
-   cvxpy, cvxopt, pulp]
+   cvxpy, cvxopt, pulp, mlxtend]
 parts:
   numerical_gradient: {points: 10}
   step_size_limit: {points: 8}

@@ -30,7 +30,7 @@ class Watched:
         self.plain, self.batched = plain, batched
 
     def saw(self, point: np.ndarray) -> bool:
-        return any(np.allclose(seen, point, rtol=1e-9, atol=1e-12) for seen in self.points)
+        return any(np.allclose(seen, point, rtol=1e-9, atol=0) for seen in self.points)
 
 
 def _read_point(w: Any, width: int) -> np.ndarray:
@@ -53,9 +53,7 @@ def _read_point(w: Any, width: int) -> np.ndarray:
 def _read_batch(idx: Any) -> np.ndarray:
     require(idx is not None, "`idx` is missing", "`grad` is called without a batch `idx`.")
     batch = np.array(idx).ravel()
-    require(
-        batch.size == 0 or batch.dtype.kind in "iu",
-        f"`idx` should hold integers, but is read as {batch.dtype}",
-        "`idx` is not a list or an array of integers.",
-    )
+    if batch.size and batch.dtype.kind not in "iu":
+        message = f"`idx` should hold integers, but is read as {batch.dtype}"
+        fail(message, "`idx` is not a list or an array of integers.")
     return batch.astype(int)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from callbacks import Watched
 
-from assignments.shared.classification_checks import Clues, assert_explained
+from assignments.shared.diagnoses import Clues, assert_explained
 from grader.checks import as_number
 
 

@@ -39,10 +39,10 @@ class Bowl:
 class Samples:
     """A mean over `n` samples, each of which pulls `w` towards a centre of its own."""
 
-    def __init__(self, rng: np.random.Generator, n: int, scale: float) -> None:
+    def __init__(self, rng: np.random.Generator, n: int, scale: float = 1, size: float = 1) -> None:
         self.n, self.scale = n, scale
-        self.start = weights(rng, 3)
-        self.centres = self.start + 2 * weights(rng, 3) + rng.uniform(-0.5, 0.5, (n, 3))
+        self.start = size * weights(rng, 3)
+        self.centres = self.start + size * (2 * weights(rng, 3) + rng.uniform(-0.5, 0.5, (n, 3)))
 
     def gradient(self, w: np.ndarray, idx: np.ndarray) -> np.ndarray:
         # A stray index turns up only by chance, so it is left to the checks that draw enough.

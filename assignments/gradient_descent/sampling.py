@@ -88,8 +88,14 @@ def certify_fresh(batches: np.ndarray) -> None:
         "a batch holds 20 or fewer different indices out of 40",
         "A batch repeats a few indices over and over: each should be a draw of its own.",
     )
-    # A batch that fits in a window of 80: at most 30 * 240 * (80/240)**40 < 1e-15.
     ordered = np.sort(batches % FRESH_N, axis=1)
+    # A special case of the next test, so it adds nothing to the chance of a false alarm.
+    require(
+        not np.array_equal(ordered.ravel()[:FRESH_N], np.arange(FRESH_N)),
+        "the first six batches hold the samples in their given order",
+        "The first epoch takes the samples in their given order: shuffle before every epoch.",
+    )
+    # A batch that fits in a window of 80: at most 30 * 240 * (80/240)**40 < 1e-15.
     gaps = np.diff(ordered, append=ordered[:, :1] + FRESH_N).max(axis=1)
     require(
         gaps.max() <= FRESH_N - 80,
@@ -99,11 +105,11 @@ def certify_fresh(batches: np.ndarray) -> None:
     # Two batches that share 28 indices: at most C(30, 2) * C(40, 28) * (1/6)**28 < 1e-9.
     shared = np.triu(members @ members.T, 1)
     first, second = np.unravel_index(shared.argmax(), shared.shape)
-    diagnosis = "The same batches come round again: each step, or each epoch, needs a new draw."
+    diagnosis = "Two batches are nearly or wholly the same: each step or epoch needs a new draw."
     if shared.diagonal(1).min() >= 28:
         diagnosis = (
-            "Each step uses the batch of the step before, or nearly: it is drawn only once, or "
-            "from a generator that is seeded again and again."
+            "Each step uses the batch of the step before, or nearly: it may be drawn only once, "
+            "or from a generator that is seeded again and again."
         )
     require(
         shared.max() < 28,

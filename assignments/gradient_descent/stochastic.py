@@ -9,17 +9,17 @@ from objectives import Samples
 from paths import DESCENT, assert_path, first_wrong_row
 from sampling import read_batches
 
-from assignments.shared.classification_checks import Clues, assert_explained
-from grader.checks import is_close, require
+from assignments.shared.diagnoses import Clues, assert_explained
+from grader.checks import fail, is_close, require
 
 Part = Callable[..., Any]
 
 
 def certify_sgd(
-    part: Part, rng: np.random.Generator, n: int, batch_size: int, steps: int, scale: float = 1
-) -> None:
-    """Each row of the path is one legal step from the row before."""
-    value, grad, iterates = _run(part, rng, Samples(rng, n, scale), batch_size, steps)
+    part: Part, rng: np.random.Generator, samples: Samples, batch_size: int, steps: int
+) -> np.ndarray:
+    """Each row of the path is one legal step from the row before. Returns the batches."""
+    value, grad, iterates = _run(part, rng, samples, batch_size, steps)
     assert_path(value, iterates, DESCENT, grad)
     if steps:
         row = first_wrong_row(np.array(grad.points), iterates[:-1])
@@ -28,24 +28,23 @@ def certify_sgd(
             f"`grad` should be called at row {row} of the path, but is called elsewhere",
             "`grad` is called at a point other than the current iterate.",
         )
+    return np.array(grad.batches)
 
 
 def certify_average(
-    part: Part, rng: np.random.Generator, n: int, batch_size: int, steps: int, scale: float = 1
-) -> None:
-    """The run, as `grad` sees it, is legal, and the result is the mean of its iterates."""
-    value, grad, iterates = _run(part, rng, Samples(rng, n, scale), batch_size, steps)
+    part: Part, rng: np.random.Generator, samples: Samples, batch_size: int, steps: int
+) -> np.ndarray:
+    """The run, as `grad` sees it, is legal, and the result is its mean. Returns the batches."""
+    value, grad, iterates = _run(part, rng, samples, batch_size, steps)
     points = np.array(grad.points)
     require(
         steps < 3 or np.ptp(points, axis=0).any(),
         "every call of `grad` has the same `w`",
         "`grad` is called at the same point every time: the iterate is never carried on.",
     )
-    require(
-        is_close(points[0], iterates[0]),
-        f"the first call of `grad` is at {points[0]}",
-        "The run does not start at the given `w0`.",
-    )
+    if not is_close(points[0], iterates[0], atol=0):
+        message = f"the first call of `grad` is at {points[0]}"
+        fail(message, "The first call of `grad` is not at the given `w0`.")
     assert_path(points, iterates[:-1], DESCENT, grad, "the points at which `grad` is called")
     assert_explained(
         value,
@@ -55,13 +54,15 @@ def certify_average(
         lambda mean: _average_clues(mean, iterates) if steps > 2 else (),
         atol=1e-6 * np.abs(iterates).max(),
     )
+    return np.array(grad.batches)
 
 
 def _run(
     part: Part, rng: np.random.Generator, samples: Samples, batch_size: int, steps: int
 ) -> tuple[Any, Watched, np.ndarray]:
     grad = Watched(samples.gradient, len(samples.start))
-    lr = rng.uniform(0.1, 0.2) / samples.scale
+    # A long run takes short steps, so that it is still moving at its end.
+    lr = rng.uniform(0.1, 0.2) * 20 / max(steps, 20) / samples.scale
     value = part(grad.batched, samples.start.copy(), samples.n, batch_size, lr, steps, rng)
     read_batches(grad, batch_size, steps)
     moves = [samples.start, *(-lr * answer for answer in grad.answers)]

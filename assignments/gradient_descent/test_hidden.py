@@ -1,11 +1,13 @@
 """The hidden checks. Optimisers are judged on random functions, through the calls they make."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 from adam_steps import certify_adam
 from callbacks import Watched
 from estimates import assert_differences, assert_limit
-from objectives import Bowl, Ripples
+from objectives import Bowl, Ripples, Samples
 from paths import DESCENT, MOMENTUM, NEWTON, assert_path
 from sampling import (
     FRESH_N,
@@ -19,7 +21,7 @@ from sampling import (
 from stochastic import certify_average, certify_sgd
 
 from assignments.shared import regression
-from assignments.shared.regression_repeats import check_twice
+from assignments.shared.diagnoses import check_special, check_twice
 
 part = pytest.mark.part
 both_stochastic_parts = pytest.mark.parametrize(
@@ -54,8 +56,8 @@ def test_differences(student, reference, rng, d, h, scale):
 
 @part("numerical_gradient")
 def test_differences_twice(student, reference, rng):
-    """Is right when called again."""
-    check_twice(lambda: compare_differences(student, reference, rng, 3, 0.25))
+    """Is right on large values, and when called again."""
+    check_twice(rng, lambda rng: compare_differences(student, reference, rng, 3, 0.25, STEEP))
 
 
 def compare_limits(student, reference, rng, n, units):
@@ -70,7 +72,7 @@ def compare_limits(student, reference, rng, n, units):
 @part("step_size_limit", weight=2)
 @pytest.mark.parametrize(
     ("n", "units"),
-    [(23, [1, 1, -1, 0.5]), (30, [1, 0.1, 2, 300]), (3, [1, 1, -2, 1, 0.5, 1, -1])],
+    [(23, [1, 1, -1, 0.5]), (200, [1, 0.1, 2, 3000]), (3, [1, 1, -2, 1, 0.5, 1, -1])],
     ids=["tall", "badly-scaled", "wide"],
 )
 def test_limit(student, reference, rng, n, units):
@@ -81,7 +83,7 @@ def test_limit(student, reference, rng, n, units):
 @part("step_size_limit")
 def test_limit_twice(student, reference, rng):
     """Is right when called again."""
-    check_twice(lambda: compare_limits(student, reference, rng, 11, [1, -3, 1]))
+    check_twice(rng, lambda rng: compare_limits(student, reference, rng, 11, [1, -3, 1]))
 
 
 def compare_descent(student, reference, bowl, lr, steps):
@@ -96,7 +98,7 @@ def compare_descent(student, reference, bowl, lr, steps):
     ("shape", "lr", "steps"),
     [
         pytest.param({}, 0.15, 8, id="non-quadratic"),
-        pytest.param({"d": 2, "bend": 0}, 0.45, 70, id="past-convergence"),
+        pytest.param({"d": 2, "bend": 0}, 0.45, 105, id="past-convergence"),
         pytest.param({"scale": FLAT, "size": TINY}, 0.2, 6, id="flat"),
         pytest.param({"scale": STEEP, "size": 100}, 0.2, 6, id="steep"),
     ],
@@ -109,7 +111,7 @@ def test_descent(student, reference, rng, shape, lr, steps):
 @part("gradient_descent")
 def test_descent_twice(student, reference, rng):
     """Takes a single step, and is right when called again."""
-    check_twice(lambda: compare_descent(student, reference, Bowl(rng), 0.3, 1))
+    check_twice(rng, lambda rng: compare_descent(student, reference, Bowl(rng, d=12), 0.3, 1))
 
 
 def compare_newton(student, reference, bowl, steps):
@@ -137,25 +139,32 @@ def test_newton(student, reference, rng, shape, steps):
 
 @part("newton")
 def test_newton_twice(student, reference, rng):
-    """Takes a single step, and is right when called again."""
-    check_twice(lambda: compare_newton(student, reference, Bowl(rng), 1))
+    """Takes a single step at any curvature, in one call after another."""
+    curvature = "The step is wrong when the Hessian is tiny or huge: look for damping or clipping."
+    check_special(
+        partial(compare_newton, student, reference, steps=1),
+        (Bowl(rng),),
+        (None, (Bowl(rng),)),
+        (curvature, (Bowl(rng, scale=1e-9),)),
+        (curvature, (Bowl(rng, scale=STEEP, size=100),)),
+    )
 
 
 @part("sgd", weight=2)
 @pytest.mark.parametrize(
-    ("n", "batch_size", "steps", "scale"),
-    [(24, 8, 20, 1), (5, 1, 12, FLAT), (20, 20, 4, STEEP)],
+    ("shape", "batch_size", "steps"),
+    [((24,), 8, 20), ((5, FLAT, TINY), 1, 12), ((20, STEEP, 100), 20, 4)],
     ids=["mini-batches", "single-samples-flat", "full-batches-steep"],
 )
-def test_sgd_steps(student, rng, n, batch_size, steps, scale):
+def test_sgd_steps(student, rng, shape, batch_size, steps):
     """Takes one step for each batch, from the current iterate."""
-    certify_sgd(student.sgd, rng, n, batch_size, steps, scale)
+    certify_sgd(student.sgd, rng, Samples(rng, *shape), batch_size, steps)
 
 
 @part("sgd")
 def test_sgd_twice(student, rng):
     """Is right when called again."""
-    check_twice(lambda: certify_sgd(student.sgd, rng, 7, 1, 3))
+    check_twice(rng, lambda rng: certify_sgd(student.sgd, rng, Samples(rng, 7), 1, 3))
 
 
 @both_stochastic_parts
@@ -175,27 +184,28 @@ def test_fresh_batches(student, rng, name):
 
 @both_stochastic_parts
 def test_uniform_batches(student, rng, name):
-    """Draws all samples equally often."""
-    batches = draw_batches(getattr(student, name), rng, 16, 16, 200)
+    """Takes every step of a long run, and draws all samples equally often."""
+    certify = certify_sgd if name == "sgd" else certify_average
+    batches = certify(getattr(student, name), rng, Samples(rng, 16), 16, 200)
     certify_coverage(batches, 16)
     certify_uniform(batches, 16)
 
 
 @part("averaged_sgd", weight=2)
 @pytest.mark.parametrize(
-    ("n", "batch_size", "steps", "scale"),
-    [(24, 8, 20, 1), (5, 1, 7, FLAT), (20, 20, 1, STEEP)],
+    ("shape", "batch_size", "steps"),
+    [((24,), 8, 20), ((5, FLAT, TINY), 1, 7), ((20, STEEP, 100), 20, 1)],
     ids=["mini-batches", "single-samples-flat", "one-step-steep"],
 )
-def test_average(student, rng, n, batch_size, steps, scale):
+def test_average(student, rng, shape, batch_size, steps):
     """Returns the mean of the iterates after the start."""
-    certify_average(student.averaged_sgd, rng, n, batch_size, steps, scale)
+    certify_average(student.averaged_sgd, rng, Samples(rng, *shape), batch_size, steps)
 
 
 @part("averaged_sgd")
 def test_average_twice(student, rng):
     """Is right when called again."""
-    check_twice(lambda: certify_average(student.averaged_sgd, rng, 7, 1, 4))
+    check_twice(rng, lambda rng: certify_average(student.averaged_sgd, rng, Samples(rng, 7), 1, 4))
 
 
 def compare_momentum(student, reference, bowl, lr, beta, steps):
@@ -209,7 +219,7 @@ def compare_momentum(student, reference, bowl, lr, beta, steps):
     ("shape", "lr", "beta", "steps"),
     [
         pytest.param({}, 0.4, 0.9, 12, id="non-quadratic"),
-        pytest.param({"d": 2, "bend": 0}, 0.45, 0.3, 60, id="past-convergence"),
+        pytest.param({"d": 2, "bend": 0}, 0.45, 0.3, 105, id="past-convergence"),
         pytest.param({"scale": FLAT, "size": TINY}, 0.3, 0.7, 6, id="flat"),
         pytest.param({"scale": STEEP, "size": 100}, 0.2, 0.0, 5, id="steep-with-beta-0"),
     ],
@@ -222,7 +232,7 @@ def test_momentum(student, reference, rng, shape, lr, beta, steps):
 @part("momentum")
 def test_momentum_twice(student, reference, rng):
     """Starts afresh when called again."""
-    check_twice(lambda: compare_momentum(student, reference, Bowl(rng), 0.3, 0.8, 3))
+    check_twice(rng, lambda rng: compare_momentum(student, reference, Bowl(rng, d=12), 0.3, 0.8, 3))
 
 
 @part("adam", weight=2)
@@ -231,9 +241,9 @@ def test_momentum_twice(student, reference, rng):
     [
         pytest.param({}, (0.1, 0.9, 0.999, 1e-8, 12), id="usual-settings"),
         pytest.param({"d": 3, "bend": 0}, (0.2, 0.6, 0.8, 0.1, 8), id="large-eps"),
-        pytest.param({"d": 2}, (0.3, 0.4, 0.9, 0.05, 70), id="past-convergence"),
-        pytest.param({"scale": 1e-10}, (0.1, 0.8, 0.95, 1e-20, 5), id="flat"),
-        pytest.param({"scale": STEEP}, (0.15, 0.0, 0.7, 1e-3, 5), id="steep-with-beta1-0"),
+        pytest.param({"d": 2}, (0.3, 0.4, 0.9, 0.05, 105), id="past-convergence"),
+        pytest.param({"scale": 1e-2, "size": TINY}, (1e-9, 0.8, 0.95, 1e-20, 5), id="flat"),
+        pytest.param({"scale": STEEP}, (0.15, 0.0, 0.0, 1e-3, 5), id="steep-with-betas-0"),
     ],
 )
 def test_adam(student, rng, shape, settings):
@@ -243,5 +253,6 @@ def test_adam(student, rng, shape, settings):
 
 @part("adam")
 def test_adam_twice(student, rng):
-    """Starts afresh when called again."""
-    check_twice(lambda: certify_adam(student.adam, Bowl(rng), 0.2, 0.7, 0.9, 0.01, 3))
+    """Starts afresh when called again, with gradients smaller than `eps`."""
+    settings = 0.2, 0.7, 0.9, 0.01, 3
+    check_twice(rng, lambda rng: certify_adam(student.adam, Bowl(rng, scale=1e-3), *settings))

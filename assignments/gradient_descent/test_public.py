@@ -7,6 +7,7 @@ from estimates import assert_differences, assert_limit
 from paths import ADAM, DESCENT, MOMENTUM, NEWTON, assert_path
 from sampling import FRESH_N, FRESH_SIZE, FRESH_STEPS, certify_fresh, draw_batches, read_batches
 
+from assignments.shared.diagnoses import run_for
 from grader.checks import assert_close
 
 part = pytest.mark.part
@@ -114,11 +115,13 @@ def test_adam_example(student):
 def test_no_steps(student, rng, name):
     """Returns just the start when `steps` is 0."""
     grad = Watched(valley, 2)
-    arguments = {
-        "gradient_descent": (grad.plain, start(), 0.1, 0),
-        "newton": (grad.plain, lambda w: np.array([[2.0, 1], [1, 4]]), start(), 0),
-        "sgd": (grad.batched, start(), 6, 1, 0.1, 0, rng),
-        "momentum": (grad.plain, start(), 0.5, 0.8, 0),
-        "adam": (grad.plain, start(), 0.5, 0.8, 0.9, 0.1, 0),
-    }
-    assert_path(getattr(student, name)(*arguments[name]), [start()], DESCENT, grad)
+    before_steps = {
+        "gradient_descent": (grad.plain, start(), 0.1),
+        "newton": (grad.plain, lambda w: np.array([[2.0, 1], [1, 4]]), start()),
+        "sgd": (grad.batched, start(), 6, 1, 0.1),
+        "momentum": (grad.plain, start(), 0.5, 0.8),
+        "adam": (grad.plain, start(), 0.5, 0.8, 0.9, 0.1),
+    }[name]
+    after_steps = (rng,) if name == "sgd" else ()
+    path = run_for(0, lambda steps: getattr(student, name)(*before_steps, steps, *after_steps))
+    assert_path(path, [start()], DESCENT, grad)

@@ -3,7 +3,7 @@ title: Least squares and robust regression
 reference: reference.least_squares
 forbidden:
   [scipy, sklearn, statsmodels, torch, tensorflow, keras, jax, optax, autograd, numdifftools,
-   cvxpy, cvxopt, pulp]
+   cvxpy, cvxopt, pulp, mlxtend]
 limits:
   cpu_seconds: 4 # robust_regression may take many thousands of small steps
 parts:

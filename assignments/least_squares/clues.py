@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from fits import CLOSE_BUT_OFF
 
-from assignments.shared.classification_checks import Clues
+from assignments.shared.diagnoses import Clues
 from grader.checks import is_close
 from grader.checks.numeric import as_array
 
@@ -84,12 +84,13 @@ def ridge_clues(w: np.ndarray, expected: Any, X: np.ndarray, y: np.ndarray, lam:
         return
     felt, n = X.T @ (y - X @ w) / (lam * w), len(X)
     for factor, sentence in (
-        (0, "The penalty has no effect: this is the ordinary least-squares fit."),
+        (0, "For at least one `lam`, the penalty has no effect on the fit."),
         (n, "The penalty is `n` times too strong: the squared errors are summed, not averaged."),
         (1 / n, "The penalty is divided by `n`."),
         (2, "The penalty is twice as strong as it should be."),
         (1 / 2, "The penalty is half as strong as it should be."),
         (-1, "The penalty has the wrong sign."),
+        (lam // 1 / lam, "`lam` is cut to a whole number: an array may have an integer type."),
         (lam, "The penalty is `lam` squared."),
         (lam**-0.5, "The penalty is the square root of `lam`."),
     ):

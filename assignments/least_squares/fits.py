@@ -28,7 +28,8 @@ def read_weights(value: Any, X: np.ndarray, targets: tuple[int, ...] = ()) -> np
         "For `y` of shape `(n, k)`, the result does not have shape `(d, k)`.",
     )
     w = w if targets else as_vector(w, d)
-    require(np.isfinite(w).all(), f"the weights are {w}", "The weights overflow to infinity.")
+    if not np.isfinite(w).all():
+        fail(f"the weights are {w}", "The weights hold an infinity.")
     return w
 
 
@@ -55,7 +56,7 @@ def assert_best_fit(value: Any, X: np.ndarray, y: np.ndarray, best: Any) -> None
     elif singular[0] > 100 * singular[-1]:
         sentence = (
             "The weights are not a best fit when `X` is badly conditioned: a cut-off, a penalty "
-            "or an iterative method loses the directions in which `X` varies little."
+            "or an iterative method may lose the directions in which `X` varies little."
         )
     elif y.ndim == 2:
         sentence = "With several targets, some column of the result does not fit its column of `y`."
@@ -70,24 +71,22 @@ def assert_robust(value: Any, X: np.ndarray, y: np.ndarray, least: float, ordina
     if error <= 1.02 * least:
         return
     message = f"the mean absolute error is {error:.5g}, over 2% above the least, {least:.5g}"
-    if is_close(error, ordinary):
+    # This comes first: without outliers, many a sound method ends at the least-squares fit.
+    if error <= 1.25 * least:
         sentence = (
-            "The result is the ordinary least-squares fit: the squared error is minimised, or a "
-            "Huber loss whose band holds every residual."
+            "The absolute error is near the least possible, but not within 2%: the method may stop "
+            "too soon, end on large steps, or minimise another loss, such as a smoothed one."
         )
-    elif error <= 1.25 * least:
-        sentence = (
-            "The absolute error is near the least possible, but not within 2%: the method stops "
-            "too soon, ends on large steps, or minimises another loss, such as a smoothed one."
-        )
+    elif is_close(error, ordinary):
+        sentence = "Even with outliers, the absolute error is that of ordinary least squares."
     elif error <= ordinary:
         sentence = (
             "The fit beats least squares, but its absolute error is far from the least: the method "
-            "stops too soon, or outliers still weigh too much."
+            "may stop too soon, or let outliers weigh too much."
         )
     else:
         sentence = (
-            "The absolute error is larger even than that of least squares: the method barely "
-            "moves, moves the wrong way, or weights the samples wrongly."
+            "The absolute error is larger even than that of least squares: the method may barely "
+            "move, move the wrong way, or weight the samples wrongly."
         )
     raise Mismatch(message, sentence, generic=True)

@@ -1,5 +1,6 @@
 """The hidden checks: every part on random data of each kind."""
 
+from functools import partial
 from itertools import chain
 
 import numpy as np
@@ -8,8 +9,7 @@ from clues import band_clues, ridge_clues, scale_clues
 from fits import ROUNDING, assert_best_fit, assert_robust, read_weights
 
 from assignments.shared import regression
-from assignments.shared.classification_checks import assert_explained
-from assignments.shared.regression_repeats import check_twice
+from assignments.shared.diagnoses import assert_explained, check_special, check_twice
 
 part = pytest.mark.part
 FORMULAS = {
@@ -22,25 +22,13 @@ FORMULAS = {
     "cases, also at a residual of 0 and where they meet.",
 }
 # In units of mu: on both sides, well inside the band, near its edge and far outside.
-RESIDUALS = [
-    0.1,
-    0.3,
-    0.6,
-    0.95,
-    -0.2,
-    -0.45,
-    -0.8,
-    1.05,
-    1.7,
-    3,
-    40,
-    -1.1,
-    -1.4,
-    -2.5,
-    -6,
-    -9,
-    -25,
-]
+INSIDE = [0.1, 0.3, 0.6, 0.95, -0.2, -0.45, -0.8]
+OUTSIDE = [1.05, 1.7, 3, 40, -1.1, -1.4, -2.5, -6, -9, -25]
+RESIDUALS = INSIDE + OUTSIDE
+TINY = (
+    "The result is right for values of ordinary size, but not for tiny ones: look for rounding, or "
+    "a fixed guard, threshold or tolerance."
+)
 
 
 def for_parts(*names, weight=1):
@@ -52,9 +40,11 @@ def for_kinds(*kinds):
     return pytest.mark.parametrize("kind", kinds, ids=lambda kind: kind.__name__.replace("_", "-"))
 
 
-def tiny_targets(rng):
-    X, y = regression.noisy(rng, 23, 3)
-    return X, 1e-5 * y
+def check_sizes(check, rng):
+    """Many samples, then tiny targets, then the fewest samples."""
+    X, y = regression.noisy(rng, 200, 3)
+    pair = np.array([[1, -1.0], [1, 1.5]]), regression.weights(rng, 2) + np.array([0, 5])
+    check_special(check, (X, y), (TINY, (X[:23], 1e-9 * y[:23])), (None, pair))
 
 
 def compare_formula(student, reference, name, w, X, y, *mu):
@@ -72,16 +62,28 @@ def compare_formula(student, reference, name, w, X, y, *mu):
     assert_explained(value, expected, FORMULAS[name], clues, atol)
 
 
-def compare_squares(student, reference, rng, name, X, y):
-    w = regression.weights(rng, X.shape[1]) * y.std() / np.abs(X).mean(axis=0)
+def compare_squares(student, reference, name, factors, X, y):
+    w = factors[: X.shape[1]] * y.std() / np.abs(X).mean(axis=0)
     compare_formula(student, reference, name, w, X, y)
 
 
+@pytest.fixture
+def check_squares(student, reference, rng, name):
+    """At weights that suit the data's units, and that are the same if the data come again."""
+    return partial(compare_squares, student, reference, name, regression.weights(rng, 11))
+
+
 @for_parts("mse", "mse_gradient", weight=2)
-@for_kinds(regression.with_outliers, regression.square, regression.wide, tiny_targets)
-def test_squares(student, reference, rng, name, kind):
+@for_kinds(regression.with_outliers, regression.square, regression.wide)
+def test_squares(check_squares, rng, kind):
     """Follows the formula at random weights."""
-    compare_squares(student, reference, rng, name, *kind(rng))
+    check_squares(*kind(rng))
+
+
+@for_parts("mse", "mse_gradient", weight=2)
+def test_squares_sizes(check_squares, rng):
+    """Follows the formula for many samples, for few, and for tiny targets."""
+    check_sizes(check_squares, rng)
 
 
 @for_parts("mse", "mse_gradient")
@@ -92,9 +94,9 @@ def test_squares_at_exact_fit(student, reference, rng, name):
 
 
 @for_parts("mse", "mse_gradient")
-def test_squares_twice(student, reference, rng, name):
+def test_squares_twice(check_squares, rng):
     """Is right on real data, and when called again."""
-    check_twice(lambda: compare_squares(student, reference, rng, name, *regression.diabetes(rng)))
+    check_twice(rng, lambda rng: check_squares(*regression.diabetes(rng)))
 
 
 def certify_fit(student, reference, X, y):
@@ -134,15 +136,16 @@ def test_fit_without_inverse(student, reference, rng, kind):
 
 @part("least_squares")
 def test_fit_several_targets_without_inverse(student, reference, rng):
-    """Fits each column of a 2-D `y` when the columns of `X` are dependent."""
-    X, y = regression.collinear(rng)
-    certify_fit(student, reference, X, y[:, None] + rng.normal(size=(len(y), 2)))
+    """Fits each column of a 2-D `y` when columns of `X` are dependent, constant or too many."""
+    for kind in (regression.collinear, regression.constant_columns, regression.wide):
+        X, y = kind(rng)
+        certify_fit(student, reference, X, y[:, None] + rng.normal(size=(len(y), 2)))
 
 
 @part("least_squares")
-def test_fit_twice(student, reference, rng):
-    """Is right on small targets, and when called again."""
-    check_twice(lambda: certify_fit(student, reference, *tiny_targets(rng)))
+def test_fit_sizes(student, reference, rng):
+    """Fits many samples, few, and tiny targets, in one call after another."""
+    check_sizes(partial(certify_fit, student, reference), rng)
 
 
 def compare_ridge(student, reference, X, y, lam):
@@ -178,22 +181,24 @@ def test_ridge(student, reference, rng, kind, lam):
 
 @part("ridge")
 def test_ridge_twice(student, reference, rng):
-    """Is right on a square `X`, and when called again."""
-    check_twice(lambda: compare_ridge(student, reference, *regression.square(rng), 2.5))
+    """Is right for a square `X`, many samples and tiny targets, in one call after another."""
+    check = partial(compare_ridge, student, reference, lam=2.5)
+    check_twice(rng, lambda rng: check(*regression.square(rng)))
+    check_sizes(check, rng)
 
 
-def compare_huber(student, reference, rng, name, mu):
-    X, _ = regression.noisy(rng, len(RESIDUALS), 3)
-    w = regression.weights(rng, 3)
-    r = mu * rng.permutation(RESIDUALS) * rng.uniform(0.98, 1.02, len(X))
-    compare_formula(student, reference, name, w, X, X @ w - r, mu)
+def huber_case(rng, mu, residuals=RESIDUALS, scale=1):
+    X, _ = regression.noisy(rng, len(residuals), 3)
+    w = scale * regression.weights(rng, 3)
+    r = mu * rng.permutation(residuals) * rng.uniform(0.98, 1.02, len(X))
+    return w, X, X @ w - r, mu
 
 
 @for_parts("huber_loss", "huber_gradient", weight=2)
 @pytest.mark.parametrize("mu", [2.7, 0.3, 0.04], ids=["wide-band", "narrow-band", "tiny-band"])
 def test_huber(student, reference, rng, name, mu):
     """Handles residuals of both signs, inside and outside the band."""
-    compare_huber(student, reference, rng, name, mu)
+    compare_formula(student, reference, name, *huber_case(rng, mu))
 
 
 @for_parts("huber_loss", "huber_gradient")
@@ -203,13 +208,24 @@ def test_huber_at_edges(student, reference, rng, name):
     r = np.array([0, 1.5, -1.5, 1.5, 0, 0.5, -4, 1.5, 7])
     X = np.column_stack([np.ones(len(r)), rng.integers(1, 9, (len(r), 2))])
     w = rng.integers(1, 5, 3) * np.array([1.0, -1, 1])
-    compare_formula(student, reference, name, w, X, X @ w - r, 1.5)
+    diagnosis = "The result is wrong for a residual of exactly 0, `mu` or `-mu`."
+    check = partial(compare_formula, student, reference, name)
+    check_special(check, (w, X, X @ w - r - 0.125, 1.5), (diagnosis, (w, X, X @ w - r, 1.5)))
 
 
 @for_parts("huber_loss", "huber_gradient")
-def test_huber_twice(student, reference, rng, name):
-    """Is right when called again."""
-    check_twice(lambda: compare_huber(student, reference, rng, name, 0.7))
+def test_huber_special(student, reference, rng, name):
+    """Handles tiny values, many samples, and residuals of one kind, in one call after another."""
+    one_kind = "The result is wrong when the residuals are all inside the band, or all outside."
+    check_special(
+        partial(compare_formula, student, reference, name),
+        huber_case(rng, 0.7),
+        (None, huber_case(rng, 0.7)),
+        (TINY, huber_case(rng, 1e-5, scale=1e-5)),
+        (one_kind, huber_case(rng, 100.0, INSIDE)),
+        (one_kind, huber_case(rng, 0.7, OUTSIDE)),
+        (None, huber_case(rng, 0.7, np.resize(RESIDUALS, 200))),
+    )
 
 
 def certify_robust(student, reference, rng, variant, *shape):
@@ -243,5 +259,4 @@ def test_robust(student, reference, rng, variant, n, d, shifts, noise):
 @part("robust_regression")
 def test_robust_twice(student, reference, rng):
     """Ignores a single outlier, and does so when called again."""
-    variants = iter((0, 2))
-    check_twice(lambda: certify_robust(student, reference, rng, next(variants), 30, 2, (-15,), 0.2))
+    check_twice(rng, lambda rng: certify_robust(student, reference, rng, 2, 30, 2, (-15,), 0.2))

@@ -49,6 +49,35 @@ def _lone_point(row: int, label: int, n: int) -> Dataset:
     return data.with_bias(points), y
 
 
+def _signed(points: np.ndarray, y: np.ndarray) -> Dataset:
+    """Data whose updates add `points`, which are so long that the bias decides no verdict."""
+    return data.with_bias(y[:, None] * points), y
+
+
+def _cube() -> Dataset:
+    """A point for each corner of a cube. Updates leave wrong the corners next to those added.
+
+    So in any order row 1 has three mistakes, and rows 0, 2 and 3 have at least four.
+    """
+    corners = np.arange(8)
+    adjacent = np.isin(corners[:, None] ^ corners, (1, 2, 4))
+    products = np.eye(8) - 0.27 * adjacent + 0.02
+    return _signed(1000 * np.linalg.cholesky(products), np.resize([1, -1], 8))
+
+
+def _triangle(label: int) -> Dataset:
+    """Any first update leaves four of six points wrong. Five have this label."""
+    angles = np.radians([10, 130, 250]).repeat(2)
+    points = 9 * np.column_stack([np.cos(angles), np.sin(angles)])
+    return _signed(points, label * np.array([1, 1, 1, -1, 1, 1]))
+
+
+def _two_heaps(positives: int, negatives: int, gap: float) -> Dataset:
+    """Copies of two points. In a short run each row gets one heap wrong, and both take a turn."""
+    y = np.repeat([1, -1], [positives, negatives])
+    return data.with_bias(np.where(y > 0, 10.3, 10.3 - gap)[:, None]), y
+
+
 _fixed = np.random.default_rng
 
 SEPARABLE = {
@@ -73,6 +102,13 @@ CLOSE_PAIR = Case(np.array([[1, 0.001, 0.001], [1, -0.001, -0.0015]]), np.array(
 ONE_POINT = Case(np.array([[1, 0.7]]), np.array([-1]), 5)
 # In any order, the third update here is the best and the fourth returns to w = 0.
 SQUARE = Case(data.with_bias(data.CORNERS), data.CORNER_LABELS, 6)
+FIRST_IS_BEST = Case(*_cube(), 3)
+# `w = 0` beats row 1 only if its scores count for the larger class, which differs between these.
+MOSTLY_WRONG = [Case(*_triangle(label), 1) for label in (1, -1)]
+# In any order, these runs must go on from a row with one mistake in 200.
+NEARLY_RIGHT = Case(*_two_heaps(199, 1, gap=7.1), 5)
+# The losses here differ by one point in 199.
+CLOSE_LOSSES = [Case(*_two_heaps(*heaps, gap=3.1), 3) for heaps in [(100, 99), (99, 100)]]
 # A sweep makes at most two updates here, so this run outlasts 100 sweeps.
 ENDLESS = Case(np.array([[1.0, 2.0], [1.0, 2.0]]), np.array([1, -1]), 205)
 

@@ -46,8 +46,8 @@ def certify_path(
     return path, verdicts
 
 
-def certify_pocket(result: Any, X: np.ndarray, y: np.ndarray, max_updates: int) -> None:
-    """Fail unless `result` is a legal path with a row that is best under some tie rule."""
+def certify_pocket(result: Any, X: np.ndarray, y: np.ndarray, max_updates: int) -> np.ndarray:
+    """Fail unless `result` is a legal path with a best row. Returns which tie rules fit."""
     __tracebackhide__ = True
     best, path = as_tuple(result, 2)
     if _looks_like_a_vector(path, X.shape[1]) and not _looks_like_a_vector(best, X.shape[1]):
@@ -58,14 +58,15 @@ def certify_pocket(result: Any, X: np.ndarray, y: np.ndarray, max_updates: int) 
     path, (wrong, tied, doubtful) = certify_path(path, X, y, max_updates)
     best = as_vector(best, X.shape[1], "w_best")
     is_best = equal_rows(path, best)
-    require(is_best.any(), f"w_best = {best} is not in the path", "`w_best` is no row of the path.")
+    if not is_best.any():
+        fail(f"w_best = {best} is not in the path", "`w_best` is no row of the path.")
 
     lost_ties = np.column_stack([y != 0, y > 0, y < 0])  # a column for each tie rule
     fewest = wrong.sum(axis=1, keepdims=True) + tied.astype(int) @ lost_ties
     most = fewest + doubtful.sum(axis=1, keepdims=True)
     chosen = fewest[is_best].min(axis=0)
-    if np.any(chosen <= most.min(axis=0)):
-        return
+    if (rules := chosen <= most.min(axis=0)).any():
+        return rules
     if is_best[0]:
         diagnosis = (
             "`w_best` is the zero start although a later row has a lower loss: "
@@ -78,7 +79,7 @@ def certify_pocket(result: Any, X: np.ndarray, y: np.ndarray, max_updates: int) 
     else:
         diagnosis = "`w_best` is a row of the path, but another row has a lower 0-1 loss."
     better = most[:, 0].argmin()
-    fail(
+    raise Mismatch(
         f"w_best = {best} misclassifies {chosen[0]} points, "
         f"but row {better} of the path, {path[better]}, only {most[better, 0]}",
         diagnosis,
@@ -122,7 +123,6 @@ def _certify_stop(path: np.ndarray, y: np.ndarray, verdicts: Verdicts, max_updat
     """A run may stop early only where some tie rule leaves no point misclassified."""
     __tracebackhide__ = True
     updates = len(path) - 1
-    stop = f"the path stops at {path[-1]} after {updates} of {max_updates} updates"
     wrong, tied_labels = verdicts.wrong[-1], y[verdicts.tied[-1]]
     if wrong.any():
         fault = f"point {wrong.argmax()} is still misclassified"
@@ -130,6 +130,7 @@ def _certify_stop(path: np.ndarray, y: np.ndarray, verdicts: Verdicts, max_updat
         fault = "points of both classes have a score of 0"
     else:
         return
+    stop = f"the path stops at {path[-1]} after {updates} of {max_updates} updates"
     finding = faults.explain_early_stop(updates, max_updates, only_ties=not wrong.any())
     raise Mismatch(f"{stop}, but {fault}", *finding)
 

@@ -6,7 +6,7 @@ These clues look at answers with no tie in them, and hold whatever the rule.
 
 import numpy as np
 
-from assignments.shared.classification_checks import Clues
+from assignments.shared.diagnoses import Clues
 from grader.checks import is_close
 
 
@@ -93,6 +93,10 @@ def about_bound(got: np.ndarray, X: np.ndarray, y: np.ndarray, w_star: np.ndarra
     for factor, name in [(R, "`R`"), (length, "the norm of `w_star`"), (1 / rho, "`rho`")]:
         for power in (-2, -1, 2):
             yield is_close(got, bound * factor**power), f"The power of {name} is not 2."
+    yield (
+        is_close(got, bound * (1 - (w_star[0] / length) ** 2)),
+        "The norm of `w_star` leaves out the bias weight.",
+    )
     radii = [norms.min(), norms.mean(), np.abs(X).max(), np.linalg.norm(X[:, 1:], axis=1).max()]
     for other in radii + [np.linalg.norm(X, order) for order in (2, np.inf, "fro")]:
         yield is_close(got, bound * (other / R) ** 2), "`R` is not the largest Euclidean row norm."

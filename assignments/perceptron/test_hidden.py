@@ -1,5 +1,7 @@
 """The hidden checks. A part's weights, public ones included, add up to its points."""
 
+from functools import partial
+
 import cases
 import clues
 import numpy as np
@@ -8,8 +10,8 @@ from cases import NOT_SEPARABLE, SEPARABLE
 from certificates import certify_path, certify_pocket
 from ties import assert_loss_with_ties, assert_signs, assert_tie_updates
 
-from assignments.shared.classification_checks import assert_explained
-from grader.checks import as_vector, assert_close
+from assignments.shared.diagnoses import assert_explained, check_special, run_for
+from grader.checks import as_vector, assert_close, require
 
 WRONG_SIGNS = "Some predictions differ from the sign of `w @ x`: check how scores are computed."
 WRONG_LOSS = "The wrong points are counted: check the scores, and how they meet the labels."
@@ -73,8 +75,9 @@ def test_predict(student, rng):
 
 @pytest.mark.part("predict", weight=2)
 def test_predict_shapes(student, rng):
-    """Handles square data, wide data, one feature, one point and one class."""
-    for signs, d in [([1, -1, -1, 1], 4), ([-1, 1], 6), ([1, 1, 1], 2), ([-1], 3)]:
+    """Handles square data, wide data, one feature, one point, many points and one class."""
+    many = np.resize([1, -1, -1], 200)
+    for signs, d in [([1, -1, -1, 1], 4), ([-1, 1], 6), ([1, 1, 1], 2), ([-1], 3), (many, 3)]:
         w, X = cases.scored(rng, signs * rng.uniform(1, 3, len(signs)), d)
         assert_explained(student.predict(w, X), signs, WRONG_SIGNS)
 
@@ -105,12 +108,14 @@ def test_loss(student, rng):
 
 @pytest.mark.part("zero_one_loss", weight=2)
 def test_loss_extremes(student, rng):
-    """Handles no mistakes, nothing but mistakes, tiny scores, square data and one point."""
+    """Handles no mistakes, nothing but mistakes, tiny scores, square data, one point and many."""
     for margins, y in [
         ([1, 3e-6, 2, 3e-6, 0.5], [1, 1, -1, -1, 1]),
         ([-1, -3e-6, -2, -3e-6, -0.5], [1, 1, -1, -1, -1]),
         ([1, -2, 3], [-1, -1, -1]),
         ([-1], [1]),
+        ([1] * 198 + [-1], [1, -1] * 99 + [1]),
+        ([-1] * 198 + [1], [1, -1] * 99 + [1]),
     ]:
         margins, y = np.array(margins), np.array(y)
         w, X = cases.scored(rng, y * margins, d=3)
@@ -129,14 +134,16 @@ def test_loss_ties(student, rng):
 @pytest.mark.part("perceptron_update", weight=3)
 def test_update_moves(student, reference, rng):
     """Moves for a misclassified point of either class, near the boundary or far from it."""
-    for y, size, d in [(1, 2.3, 4), (-1, 1.7, 3), (1, 3e-6, 2), (-1, 3e-6, 5), (-1, 30, 3)]:
+    near = [(1, 3e-6, 2, 1), (-1, 3e-6, 5, 1), (1, 2.3, 3, 1e-5)]
+    for y, size, d, scale in [(1, 2.3, 4, 1), (-1, 1.7, 3, 1), *near, (-1, 30, 3, 1000)]:
         w, (x,) = cases.scored(rng, np.array([-y * size]), d)
-        given = w, x, y, rng.uniform(0.15, 0.4) * d**1.5
+        given = scale * w, x, y, scale * rng.uniform(0.15, 0.4) * d**1.5
         assert_explained(
             student.perceptron_update(*given),
             reference.perceptron_update(*given),
             "For a misclassified point, the result is not `w` plus a step along `x`.",
             lambda got, given=given: clues.about_update(got, *given),
+            atol=1e-12,
         )
 
 
@@ -164,20 +171,27 @@ def test_update_ties(student, rng):
 
 def check_perceptron(student, rng, *runs):
     for run in runs:
-        run = run.turned(rng)
-        certify_path(student.perceptron(*run), *run)
+        X, y, limit = run.turned(rng)
+        certify_path(run_for(limit, partial(student.perceptron, X, y)), X, y, limit)
 
 
 def check_decayed(student, rng, lr, *runs):
     for run in runs:
         X, y, limit = run.turned(rng)
-        certify_path(student.decayed_perceptron(X, y, lr, limit), X, y, limit, lr)
+        certify_path(run_for(limit, partial(student.decayed_perceptron, X, y, lr)), X, y, limit, lr)
 
 
 def check_pocket(student, rng, *runs):
+    rules = True
     for run in runs:
-        run = run.turned(rng)
-        certify_pocket(student.pocket(*run), *run)
+        X, y, limit = run.turned(rng)
+        rules &= certify_pocket(run_for(limit, partial(student.pocket, X, y)), X, y, limit)
+    require(
+        np.any(rules),
+        "each w_best is best under some rule for a score of 0, but no one rule fits them all",
+        "No one rule for a score of 0 makes `w_best` a best row in every run: check the loss "
+        "that the pocket starts with.",
+    )
 
 
 def cut_short(kind, *limits):
@@ -201,14 +215,16 @@ def test_perceptron_not_separable(student, rng, kind):
 @pytest.mark.part("perceptron", weight=2)
 def test_perceptron_limits(student, rng):
     """Keeps to small and large limits, in one call after another."""
-    check_perceptron(student, rng, *cut_short("needs a bias", 3, 0), cases.ENDLESS)
+    check_perceptron(
+        student, rng, *cut_short("needs a bias", 3, 0), cases.ENDLESS, cases.FIRST_IS_BEST
+    )
 
 
 @pytest.mark.part("perceptron", weight=2)
 def test_perceptron_stopping(student, rng):
     """Stops at the right moment with scores at or near 0, and with a class of one point."""
     awkward = cases.ORTHOGONAL, cases.CLOSE_PAIR, *cases.LONE_POINTS, cases.ONE_POINT
-    check_perceptron(student, rng, *awkward)
+    check_perceptron(student, rng, *awkward, cases.NEARLY_RIGHT)
 
 
 @pytest.mark.part("decayed_perceptron", weight=1.75)
@@ -242,7 +258,8 @@ def test_decayed_stopping(student, rng):
     # The first two steps are whole numbers, so rounding cannot touch the ties that they leave.
     check_decayed(student, rng, 2.0, cases.ORTHOGONAL)
     check_decayed(student, rng, 5e-6, cases.ONE_POINT)
-    check_decayed(student, rng, 0.8, *cases.LONE_POINTS)
+    check_decayed(student, rng, 0.8, *cases.LONE_POINTS, cases.NEARLY_RIGHT)
+    check_decayed(student, rng, 40.0, cases.FIRST_IS_BEST)
 
 
 @pytest.mark.part("pocket", weight=1.5)
@@ -262,25 +279,30 @@ def test_pocket_not_separable(student, rng, kind):
 @pytest.mark.part("pocket", weight=1.5)
 def test_pocket_limits(student, rng):
     """Keeps a best row of short and long runs, in one call after another."""
-    check_pocket(
-        student, rng, cases.FAN, cases.SQUARE, *cut_short("overlap", 7, 0, 2), cases.ENDLESS
-    )
+    short = cases.FAN, cases.FIRST_IS_BEST, cases.SQUARE, *cut_short("overlap", 7, 0, 2)
+    check_pocket(student, rng, *short, cases.ENDLESS)
 
 
 @pytest.mark.part("pocket", weight=1.5)
 def test_pocket_stopping(student, rng):
-    """Stops and scores rightly with scores at or near 0, and with a class of one point."""
+    """Stops and scores rightly with scores near 0, a class of one point, and close losses."""
     check_pocket(student, rng, cases.ORTHOGONAL, cases.CLOSE_PAIR, *cases.LONE_POINTS)
+    check_pocket(student, rng, cases.NEARLY_RIGHT, *cases.CLOSE_LOSSES)
+    check_pocket(student, rng, *cases.MOSTLY_WRONG)
 
 
-def check_bound(student, reference, rng, margins, y, d, clued=False):
+def bound_case(rng, margins, y, d, scale=1):
     y = np.array(y)
     w_star, X = cases.scored(rng, y * rng.uniform(0.95, 1.05, len(y)) * margins, d)
+    return X, y, scale * w_star
+
+
+def check_bound(student, reference, *case, clued=False):
     assert_explained(
-        student.mistake_bound(X, y, w_star),
-        reference.mistake_bound(X, y, w_star),
+        student.mistake_bound(*case),
+        reference.mistake_bound(*case),
         WRONG_BOUND,
-        lambda got: clues.about_bound(got, X, y, w_star) if clued else (),
+        lambda got: clues.about_bound(got, *case) if clued else (),
     )
 
 
@@ -289,12 +311,18 @@ def test_bound(student, reference, rng):
     """Computes the bound with the closest point in either class."""
     for sign in (1, -1):
         margins, y = [4.1, 5.5, 2.3, 7.0, 3.4, 6.2, 8.8], sign * np.array([1, -1, -1, 1, 1, -1, 1])
-        check_bound(student, reference, rng, margins, y, d=4, clued=True)
+        check_bound(student, reference, *bound_case(rng, margins, y, d=4), clued=True)
 
 
 @pytest.mark.part("mistake_bound", weight=2)
 def test_bound_edges(student, reference, rng):
-    """Computes the bound for a thin margin, square data, one feature and one point."""
-    check_bound(student, reference, rng, [0.004, 1.0, 2.0], [1, -1, 1], d=3)
-    check_bound(student, reference, rng, [1.5, 0.7, 3.0, 0.2], [-1, 1, 1, -1], d=2)
-    check_bound(student, reference, rng, [2.0], [-1], d=5)
+    """Computes the bound for thin margins, a short or long `w_star`, and unusual shapes."""
+    thin = "The bound is wrong when `rho` is small: look for a guard, rounding or a cap."
+    margins, y = [1.5, 0.7, 3.0, 0.2], [-1, 1, 1, -1]
+    check_special(
+        partial(check_bound, student, reference),
+        bound_case(rng, margins, y, d=2, scale=1000),
+        (thin, bound_case(rng, [0.004, 1.0, 2.0], [1, -1, 1], d=3)),
+        (thin, bound_case(rng, margins, y, d=3, scale=1e-4)),
+        (None, bound_case(rng, [2.0], [-1], d=5)),
+    )

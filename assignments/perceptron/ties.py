@@ -5,11 +5,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from grader.checks import Mismatch, as_number, as_vector, assert_close, is_close, require
+from grader.checks import Mismatch, as_number, as_vector, assert_close, fail, is_close
 
 # These are generic: a function that is wrong everywhere fails here too, and is named elsewhere.
 _BOTH_RIGHT = "A score of exactly 0 is treated as right for both classes."
 _NO_RULE = "With scores of exactly 0, the loss follows none of the allowed rules."
+_PART_STEP = "At a score of exactly 0, the result is neither `w` nor one full update of it."
 _NO_UPDATE = "A point that scores exactly 0 causes no update under either label."
 
 
@@ -20,11 +21,9 @@ def assert_signs(result: Any, signs: ArrayLike) -> None:
     got = as_vector(result, len(signs))
     tied = signs == 0
     assert_close(np.where(tied, 0, got), signs, what="the predictions (0 where a score is 0)")
-    require(
-        np.all(np.abs(got[tied]) <= 1),
-        f"a score of 0 should give a value in [-1, 1], but gives {got[tied]}",
-        "A score of 0 gives a prediction outside [-1, 1].",
-    )
+    if np.any(np.abs(got[tied]) > 1):
+        message = f"a score of 0 should give a value in [-1, 1], but gives {got[tied]}"
+        fail(message, "A score of 0 gives a prediction outside [-1, 1].")
 
 
 def assert_loss_with_ties(result: Any, n: int, wrong: int, positive: int, negative: int) -> None:
@@ -46,8 +45,9 @@ def assert_tie_updates(results: list[Any], w: np.ndarray, moved: list[ArrayLike]
     __tracebackhide__ = True
     stayed = [is_close(as_vector(result, len(w)), w) for result in results]
     for result, expected, unchanged in zip(results, moved, stayed, strict=True):
-        if not unchanged:
-            assert_close(result, expected, what="the weights after a score of 0")
+        if not unchanged and not is_close(got := as_vector(result, len(w)), expected):
+            message = f"the weights after a score of 0: expected {expected} or {w}, got {got}"
+            raise Mismatch(message, _PART_STEP, generic=True)
     if all(stayed):
         message = f"a point with a score of 0 leaves w = {w} unchanged under both labels"
         raise Mismatch(message, _NO_UPDATE, generic=True)

@@ -95,6 +95,13 @@ def one_hot(rng: np.random.Generator) -> Problem:
     return _with_target(rng, rng.permutation(X))
 
 
+def constant_columns(rng: np.random.Generator) -> Problem:
+    """One feature is always 0, and another always 2."""
+    X = _whole_numbers(16, 5)
+    X[:, [1, 3]] = 0, 2
+    return _with_target(rng, rng.permutation(X))
+
+
 def wide(rng: np.random.Generator) -> Problem:
     """Fewer samples than columns, so many weights fit exactly."""
     return _with_target(rng, rng.permutation(_whole_numbers(4, 7)))

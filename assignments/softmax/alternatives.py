@@ -73,8 +73,8 @@ def cross_entropy__loops(W: Array, X: Array, y: Array) -> float:
     return -math.fsum(map(math.log, own)) / len(own)
 
 
-def cross_entropy__likelihood(W: Array, X: Array, y: Array) -> float:
-    return -math.log(np.diag(_unshifted(W, X)[:, y]).prod() ** (1 / len(y)))
+def cross_entropy__geometric_mean(W: Array, X: Array, y: Array) -> float:
+    return -math.log(np.prod(np.diag(_unshifted(W, X)[:, y]) ** (1 / len(y))))
 
 
 def cross_entropy__margins(W: Array, X: Array, y: Array) -> float:

@@ -15,19 +15,21 @@ class Case(NamedTuple):
     y: np.ndarray
     k: int
 
-    def weights(self, rng: np.random.Generator) -> np.ndarray:
-        """Random weights whose largest score is 3 in size, so no probability is below 2e-4."""
+    def weighted(self, rng: np.random.Generator) -> tuple[np.ndarray, ...]:
+        """`W`, `X` and `y`. The largest score is 3 in size, so no probability is below 2e-4."""
         W = rng.normal(size=(self.X.shape[1], self.k))
-        return W * 3 / np.abs(self.X @ W).max()
+        return W * 3 / np.abs(self.X @ W).max(), self.X, self.y
 
-    def stable_step(self, rng: np.random.Generator) -> float:
-        """The loss curves by at most `norm(X)**2 / (2 * n)`, and twice the inverse is stable."""
-        return float(rng.uniform(1.8, 2.2) * len(self.X) / np.linalg.norm(self.X, 2) ** 2)
+    def run(self, rng: np.random.Generator, steps: int = 4) -> tuple:
+        """The arguments of `fit_softmax`."""
+        # The loss curves by at most `norm(X)**2 / (2 * n)`, and twice the inverse is stable.
+        lr = rng.uniform(1.8, 2.2) * len(self.X) / np.linalg.norm(self.X, 2) ** 2
+        return *self, float(lr), steps
 
 
 KINDS: dict[str, Callable[[np.random.Generator], Case]] = {
     "separable clusters": lambda rng: Case(*clusters(rng, 22, 2, classes=4, spread=0.6), 4),
-    "overlapping clusters": lambda rng: Case(*clusters(rng, 70, 4, classes=3, spread=2.0), 3),
+    "overlapping clusters": lambda rng: Case(*clusters(rng, 100, 4, classes=3, spread=2.0), 3),
     "two classes": lambda rng: Case(*clusters(rng, 17, 3, classes=2, spread=1.6), 2),
     "many classes": lambda rng: Case(*clusters(rng, 27, 2, classes=12, spread=1.0), 12),
     "handwritten digits": lambda rng: Case(*ten_digits(rng, each=3), 10),
@@ -81,5 +83,19 @@ def scored(rng: np.random.Generator, scores: ArrayLike) -> tuple[np.ndarray, np.
 
 def spread_rows(rng: np.random.Generator, n: int, k: int) -> np.ndarray:
     """Scores between -2 and 2 that stay apart, in another order in each row."""
-    rows = [np.roll(np.linspace(-1.5, 1.5, k), row) for row in range(n)]
-    return np.array(rows) * np.linspace(1, 0.5, n)[:, None] + rng.uniform(-0.1, 0.1, (n, k))
+    rows = np.linspace(-1.5, 1.5, k)[(np.arange(k) - np.arange(n)[:, None]) % k]
+    return rows * np.linspace(1, 0.5, n)[:, None] + rng.uniform(-0.1, 0.1, (n, k))
+
+
+def shifted(rng: np.random.Generator, shifts: ArrayLike) -> tuple[np.ndarray, ...]:
+    """`W`, `X` and `y` for four points, with `shifts` added to their ordinary scores."""
+    return *scored(rng, spread_rows(rng, 4, 3) + shifts), np.array([1, 0, 2, 1])
+
+
+def confident(
+    rng: np.random.Generator, own_score: float, copies: int = 1
+) -> tuple[np.ndarray, ...]:
+    """`W`, `X` and `y` for copies of four points, whose other classes score about 0."""
+    y = np.array([1, 0, 2, 1])
+    W, X = scored(rng, rng.uniform(-0.3, 0.3, (4, 3)) + own_score * np.eye(3)[y])
+    return W, np.tile(X, (copies, 1)), np.tile(y, copies)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from assignments.shared.classification_checks import Clues
+from assignments.shared.diagnoses import Clues
 from grader.checks import is_close
 
 
@@ -23,8 +23,8 @@ def about_probabilities(got: np.ndarray, right: np.ndarray) -> Clues:
     yield is_close(odds * right_odds, ones), "The exponent has the wrong sign."
     yield (
         is_close(factors / factors[0], ones) and not is_close(factors, ones),
-        "Each column is off by a factor of its own: a maximum or a sum is taken, or broadcast, "
-        "along the wrong axis.",
+        "Each column is off by a factor of its own: look for a maximum or a sum that is taken, "
+        "or broadcast, along the wrong axis.",
     )
     yield not is_close(got.sum(axis=1), ones[:, 0]), "The rows do not sum to 1."
 
@@ -35,7 +35,7 @@ def about_loss(got: np.ndarray, right: float, n: int, k: int) -> Clues:
         (n, "The losses of the points are summed, not averaged."),
         (1 / k, "The loss is divided by the number of classes as well as of points."),
         (n / k, "The summed loss is divided by the number of classes, not of points."),
-        (n / (n - 1), "The summed loss is divided by one less than the number of points."),
+        (n / max(n - 1, 1), "The summed loss is divided by one less than the number of points."),
         (1 / np.log(2), "The logarithm is to base 2: it should be the natural one."),
         (1 / np.log(10), "The logarithm is to base 10: it should be the natural one."),
     ]:

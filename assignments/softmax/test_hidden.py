@@ -1,8 +1,4 @@
-"""The hidden checks. A part's weights, public ones included, add up to its points.
-
-A check of a special case first tries an ordinary one, so that its diagnosis is true: the special
-case is what makes the difference.
-"""
+"""The hidden checks. A part's weights, public ones included, add up to its points."""
 
 from functools import partial
 
@@ -12,253 +8,265 @@ import numpy as np
 import pytest
 from cases import KINDS
 
-from assignments.shared.classification_checks import assert_explained, blamed_on
-from grader.checks import as_vector, assert_close, require
+from assignments.shared.diagnoses import assert_explained, check_special, run_for
+from grader.checks import as_vector, assert_close
 
-ABSENT = "The result is wrong when a class is absent from `y`: `y` does not tell you `k`."
+TIE = 1.001e-5  # the handout's 1e-5, with slack for rounding
+ABSENT = "The result is wrong when a class has no points: `y` alone does not tell you the classes."
 ODD_SHAPE = "The result is wrong for some shapes, such as a single point or square data."
-LARGE = "The result is wrong for large scores: look for clipping or overflow."
+LARGE = "The result is wrong for large scores: look for clipping, overflow or single precision."
+LOW = "The result is wrong when a row's scores are all far below 0: look for underflow or a guard."
+MIXED = "The result is wrong when rows of very high and of very low scores come together."
+CONFIDENT = "The result is wrong where a probability is near 0 or 1: look for a guard or clipping."
+STEEP = "The result is wrong for large features, where the gradient is large: look for clipping."
 
 
-def check_softmax(student, reference, Z):
-    right = reference.softmax(Z)
-    otherwise = (
-        "The probabilities of a row are not in proportion to the exponentials of its scores."
-    )
-    explain = partial(clues.about_probabilities, right=right)
-    assert_explained(student.softmax(Z), right, otherwise, explain)
+@pytest.fixture
+def check_softmax(student, reference):
+    def check(Z):
+        right = reference.softmax(Z)
+        otherwise = "A row's probabilities are not in proportion to the exponentials of its scores."
+        explain = partial(clues.about_probabilities, right=right)
+        assert_explained(student.softmax(Z), right, otherwise, explain)
+
+    return check
+
+
+@pytest.fixture
+def check_loss(student, reference):
+    def check(W, X, y):
+        right = reference.cross_entropy(W, X, y)
+        otherwise = "The loss is not the mean of minus the log-probabilities of the true classes."
+        explain = partial(clues.about_loss, right=right, n=len(y), k=W.shape[1])
+        assert_explained(student.cross_entropy(W, X, y), right, otherwise, explain, atol=1e-6)
+
+    return check
+
+
+@pytest.fixture
+def check_gradient(student, reference):
+    def check(W, X, y):
+        right = reference.cross_entropy_gradient(W, X, y)
+        otherwise = "The result is not the loss's gradient: test it against finite differences."
+        explain = partial(clues.about_gradient, right=right, W=W, n=len(y))
+        assert_explained(student.cross_entropy_gradient(W, X, y), right, otherwise, explain)
+
+    return check
+
+
+@pytest.fixture
+def check_fit(student, reference):
+    def check(X, y, k, lr, steps):
+        fit = partial(reference.fit_softmax, X, y, k)
+        otherwise = "The weights are not those of plain full-batch gradient descent from zero."
+        explain = partial(clues.about_fit, fit=fit, lr=lr, steps=steps, n=len(y))
+        result = student.fit_softmax(X, y, k, lr, steps)
+        assert_explained(result, fit(lr, steps), otherwise, explain)
+
+    return check
+
+
+@pytest.fixture
+def check_predict(student):
+    def check(W, X):
+        scores, got = X @ W, as_vector(student.predict(W, X), len(X))
+        tied = scores >= scores.max(axis=1, keepdims=True) - TIE
+        is_right = (tied & (got[:, None] == np.arange(W.shape[1]))).any(axis=1)
+        otherwise = "Some rows do not get the class with their highest score."
+        explain = partial(clues.about_classes, scores=scores)
+        assert_explained(got, np.where(is_right, got, scores.argmax(axis=1)), otherwise, explain)
+
+    return check
 
 
 @pytest.mark.part("softmax", weight=6)
-def test_softmax(student, reference, rng):
+def test_softmax(check_softmax, rng):
     """Normalises each row of tall, wide and square scores."""
-    for n, k in [(5, 5), (7, 4), (3, 10), (6, 2)]:
-        check_softmax(student, reference, cases.spread_rows(rng, n, k))
+    for n, k in [(5, 5), (7, 4), (3, 12), (100, 2)]:
+        check_softmax(cases.spread_rows(rng, n, k))
 
 
 @pytest.mark.part("softmax", weight=3)
-def test_softmax_edges(student, reference, rng):
+def test_softmax_edges(check_softmax, rng):
     """Handles a single row, equal scores, and small probabilities."""
-    check_softmax(student, reference, cases.spread_rows(rng, 4, 3))
-    with blamed_on("The result is wrong for a single row, which should keep shape `(1, k)`."):
-        check_softmax(student, reference, cases.spread_rows(rng, 1, 4))
-    with blamed_on("The result is wrong where scores are equal."):
-        check_softmax(student, reference, np.array([[0, 0, 0], [1, 1, -1]]) * rng.uniform(1, 2))
-    with blamed_on("The result is wrong where a probability is tiny: look for clipping."):
-        check_softmax(student, reference, cases.spread_rows(rng, 4, 3) * 12)
+    Z, equal = cases.spread_rows(rng, 4, 3), np.array([[0, 0, 0], [1, 1, -1]]) * rng.uniform(1, 2)
+    check_special(
+        check_softmax,
+        (Z,),
+        ("The result is wrong for a single row, which should keep shape `(1, k)`.", (Z[:1],)),
+        ("The result is wrong where scores are equal.", (equal,)),
+        (CONFIDENT, (Z * 12,)),
+    )
 
 
 @pytest.mark.part("softmax", weight=3.5)
-def test_softmax_large(student, reference, rng):
+def test_softmax_large(check_softmax, rng):
     """Handles scores that are all huge, or all hugely negative."""
     Z = cases.spread_rows(rng, 5, 3)
-    check_softmax(student, reference, Z)
-    with blamed_on("The result is wrong for huge scores: look for overflow or clipping."):
-        check_softmax(student, reference, Z + 9990)
-    with blamed_on("The result is wrong for hugely negative scores, which underflow."):
-        check_softmax(student, reference, Z - 9990)
+    # Near 709 only a sum of exponentials overflows; near -742 they lose digits but are not yet 0.
+    high = [(LARGE, (Z + 9990,)), (LARGE, (Z / 10 + 709.3,))]
+    check_special(check_softmax, (Z,), *high, (LOW, (Z - 9990,)), (LOW, (Z - 742,)))
 
 
 @pytest.mark.part("softmax", weight=3.5)
-def test_softmax_mixed(student, reference, rng):
+def test_softmax_mixed(check_softmax, rng):
     """Handles huge and small scores together, across rows and within a row."""
     Z = cases.spread_rows(rng, 5, 4)
-    check_softmax(student, reference, Z)
-    with blamed_on("The result is wrong when rows of huge and of small scores come together."):
-        check_softmax(student, reference, Z + np.c_[[9000, 0, -9000, 760, -40]])
-    with blamed_on("The result is wrong when the scores within one row lie far apart."):
-        check_softmax(student, reference, Z + np.array([9990, -9990, 9990, 0]))
-        check_softmax(student, reference, Z + np.array([0, 0, -9990, -800]))
+    apart = "The result is wrong when the scores within one row lie far apart."
+    check_special(
+        check_softmax,
+        (Z,),
+        (MIXED, (Z + np.c_[[9000, 0, -9000, 760, -40]],)),
+        (apart, (Z + np.array([9990, -9990, 9990, 0]),)),
+        (apart, (Z + np.array([0, 0, -9990, -800]),)),
+    )
 
 
-def check_loss(student, reference, W, X, y):
-    right = reference.cross_entropy(W, X, y)
-    otherwise = "The loss is not the mean of minus the log-probabilities of the true classes."
-    explain = partial(clues.about_loss, right=right, n=len(y), k=W.shape[1])
-    assert_explained(student.cross_entropy(W, X, y), right, otherwise, explain, atol=1e-6)
-
-
-def check_gradient(student, reference, W, X, y):
-    right = reference.cross_entropy_gradient(W, X, y)
-    otherwise = "The result is not the gradient of the loss: test it against finite differences."
-    explain = partial(clues.about_gradient, right=right, W=W, n=len(y))
-    assert_explained(student.cross_entropy_gradient(W, X, y), right, otherwise, explain)
-
-
-def check_fit(student, reference, case, lr, steps):
-    right = reference.fit_softmax(*case, lr, steps)
-    otherwise = "The weights are not those of plain full-batch gradient descent from zero."
-    fit = partial(reference.fit_softmax, *case)
-    explain = partial(clues.about_fit, fit=fit, lr=lr, steps=steps, n=len(case.y))
-    assert_explained(student.fit_softmax(*case, lr, steps), right, otherwise, explain)
-
-
-@pytest.fixture
-def loss_on(student, reference, rng):
-    return lambda case: check_loss(student, reference, case.weights(rng), case.X, case.y)
-
-
-@pytest.fixture
-def gradient_on(student, reference, rng):
-    return lambda case: check_gradient(student, reference, case.weights(rng), case.X, case.y)
-
-
-@pytest.fixture
-def fit_on(student, reference, rng):
-    return lambda case, steps=4: check_fit(student, reference, case, case.stable_step(rng), steps)
-
-
-def check_special(check, rng, special_cases, diagnosis):
-    check(cases.ordinary(rng))
-    with blamed_on(diagnosis):
-        for case in special_cases:
-            check(case)
+def check_on(check, rng, special_cases, diagnosis):
+    """For the loss or its gradient, at random weights."""
+    special = [(diagnosis, case.weighted(rng)) for case in special_cases]
+    check_special(check, cases.ordinary(rng).weighted(rng), *special)
 
 
 @pytest.mark.part("cross_entropy", weight=1.6)
 @pytest.mark.parametrize("kind", KINDS, ids=str)
-def test_loss(loss_on, rng, kind):
+def test_loss(check_loss, rng, kind):
     """Gives the mean loss of random weights."""
-    loss_on(KINDS[kind](rng))
+    check_loss(*KINDS[kind](rng).weighted(rng))
 
 
 @pytest.mark.part("cross_entropy", weight=2)
-def test_loss_absent_classes(loss_on, rng):
+def test_loss_absent_classes(check_loss, rng):
     """Gives the loss when some classes have no points."""
-    check_special(loss_on, rng, cases.absent_classes(rng), ABSENT)
+    check_on(check_loss, rng, cases.absent_classes(rng), ABSENT)
 
 
 @pytest.mark.part("cross_entropy", weight=2)
-def test_loss_shapes(loss_on, rng):
+def test_loss_shapes(check_loss, rng):
     """Gives the loss for square data, wide data, one point and one feature."""
-    check_special(loss_on, rng, cases.odd_shapes(rng), ODD_SHAPE)
+    check_on(check_loss, rng, cases.odd_shapes(rng), ODD_SHAPE)
 
 
 @pytest.mark.part("cross_entropy", weight=2)
-def test_loss_confident(student, reference, loss_on, rng):
+def test_loss_confident(check_loss, rng):
     """Gives the loss of large scores, and of confident answers, right and wrong."""
-    loss_on(cases.ordinary(rng))
-    y = np.array([1, 0, 2, 1])
-    # Every row's top score is alike, so a guard of 1e-12 passes in any of the logarithms.
-    with blamed_on(LARGE):
-        check_loss(student, reference, *cases.scored(rng, cases.spread_rows(rng, 4, 3) + 95), y)
-    with blamed_on("The loss is wrong where a probability is near 0 or 1: check any guard."):
-        for own_score in (-12.0, 40.0):
-            scores = rng.uniform(-0.3, 0.3, (4, 3)) + own_score * np.eye(3)[y]
-            check_loss(student, reference, *cases.scored(rng, scores), y)
+    many = "The loss is wrong for many unlikely points together: a product may underflow."
+    # Every row's top score is alike and not low, so a guard of 1e-12 passes in any logarithm.
+    check_special(
+        check_loss,
+        cases.shifted(rng, 0),
+        (LARGE, cases.shifted(rng, 95)),
+        (CONFIDENT, cases.confident(rng, -12)),
+        (CONFIDENT, cases.confident(rng, 40)),
+        (many, cases.confident(rng, -12, copies=25)),
+    )
 
 
 @pytest.mark.part("cross_entropy_gradient", weight=2)
 @pytest.mark.parametrize("kind", KINDS, ids=str)
-def test_gradient(gradient_on, rng, kind):
+def test_gradient(check_gradient, rng, kind):
     """Gives the gradient at random weights."""
-    gradient_on(KINDS[kind](rng))
+    check_gradient(*KINDS[kind](rng).weighted(rng))
 
 
 @pytest.mark.part("cross_entropy_gradient", weight=3)
-def test_gradient_absent_classes(gradient_on, rng):
+def test_gradient_absent_classes(check_gradient, rng):
     """Gives the gradient when some classes have no points."""
-    check_special(gradient_on, rng, cases.absent_classes(rng), ABSENT)
+    check_on(check_gradient, rng, cases.absent_classes(rng), ABSENT)
 
 
 @pytest.mark.part("cross_entropy_gradient", weight=2)
-def test_gradient_shapes(gradient_on, rng):
+def test_gradient_shapes(check_gradient, rng):
     """Gives the gradient for square data, wide data, one point and one feature."""
-    check_special(gradient_on, rng, cases.odd_shapes(rng), ODD_SHAPE)
+    check_on(check_gradient, rng, cases.odd_shapes(rng), ODD_SHAPE)
 
 
 @pytest.mark.part("cross_entropy_gradient", weight=2)
-def test_gradient_large(student, reference, gradient_on, rng):
-    """Gives the gradient for large scores and for large features."""
-    gradient_on(cases.ordinary(rng))
-    with blamed_on(LARGE):
-        W, X = cases.scored(rng, cases.spread_rows(rng, 4, 3) + 95)
-        check_gradient(student, reference, W, X, np.array([1, 0, 2, 1]))
-    with blamed_on("The gradient is wrong when it is large: look for clipping."):
-        gradient_on(cases.large_features(rng))
+def test_gradient_large(check_gradient, rng):
+    """Gives the gradient for high and low scores, unlikely points and large features."""
+    check_special(
+        check_gradient,
+        cases.shifted(rng, 0),
+        (LARGE, cases.shifted(rng, 95)),
+        (LOW, cases.shifted(rng, -95)),
+        (MIXED, cases.shifted(rng, np.c_[[95, -95, 0, 40]])),
+        (CONFIDENT, cases.confident(rng, -10)),
+        (STEEP, cases.large_features(rng).weighted(rng)),
+    )
 
 
 @pytest.mark.part("fit_softmax", weight=1.8)
 @pytest.mark.parametrize("kind", KINDS, ids=str)
-def test_fit(fit_on, rng, kind):
+def test_fit(check_fit, rng, kind):
     """Takes twelve steps of gradient descent."""
-    fit_on(KINDS[kind](rng), steps=12)
+    check_fit(*KINDS[kind](rng).run(rng, steps=12))
 
 
 @pytest.mark.part("fit_softmax", weight=2.5)
-def test_fit_first_steps(student, fit_on, rng):
+def test_fit_first_steps(student, check_fit, rng):
     """Takes no step, one step and two steps, in one call after another."""
-    case = cases.ordinary(rng)
+    X, y, k, lr, _ = one_step = cases.ordinary(rng).run(rng, steps=1)
     diagnosis = "With `steps = 0` the weights are not all zero: check the start and the loop."
-    zeros = np.zeros((case.X.shape[1], case.k))
-    assert_close(student.fit_softmax(*case, 0.5, 0), zeros, diagnosis=diagnosis)
-    fit_on(case, steps=1)
-    with blamed_on("The first step is right, but not the second: every step should be alike."):
-        fit_on(case, steps=2)
+    start = run_for(0, partial(student.fit_softmax, X, y, k, lr))
+    assert_close(start, np.zeros((X.shape[1], k)), diagnosis=diagnosis)
+    second = "The first step is right, but not the second: every step should be alike."
+    check_special(check_fit, one_step, (second, (X, y, k, lr, 2)))
 
 
 @pytest.mark.part("fit_softmax", weight=2.5)
-def test_fit_special_data(fit_on, rng):
+def test_fit_special_data(check_fit, rng):
     """Fits data with absent classes, unusual shapes and large features."""
-    check_special(fit_on, rng, cases.absent_classes(rng), ABSENT)
-    with blamed_on(ODD_SHAPE):
-        for case in cases.odd_shapes(rng):
-            fit_on(case, steps=2)
-    with blamed_on("The result is wrong when the gradient is large: look for clipping."):
-        fit_on(cases.large_features(rng))
+    check_special(
+        check_fit,
+        cases.ordinary(rng).run(rng),
+        *[(ABSENT, case.run(rng)) for case in cases.absent_classes(rng)],
+        *[(ODD_SHAPE, case.run(rng, steps=2)) for case in cases.odd_shapes(rng)],
+        (STEEP, cases.large_features(rng).run(rng)),
+    )
 
 
 @pytest.mark.part("fit_softmax", weight=2)
-def test_fit_long(student, reference, fit_on, rng):
+def test_fit_long(check_fit, rng):
     """Takes every step of a long run, even when the steps become tiny."""
-    fit_on(case := cases.converging(rng))
-    with blamed_on("Short runs are right, but a long one is not: it may stop early."):
-        check_fit(student, reference, case, lr=0.4, steps=130)
-        check_fit(student, reference, case, lr=1e-5, steps=5)
-
-
-def check_predict(student, W, X):
-    scores = X @ W
-    otherwise = "Some rows do not get the class with their highest score."
-    explain = partial(clues.about_classes, scores=scores)
-    assert_explained(student.predict(W, X), scores.argmax(axis=1), otherwise, explain)
+    case = cases.converging(rng)
+    check_special(
+        check_fit,
+        (*case, 0.4, 5),
+        ("A short run is right, but a long one is not: it may stop early.", (*case, 0.4, 130)),
+        ("The run is wrong for a tiny `lr`: look for an early stop or rounding.", (*case, 1e-5, 5)),
+    )
 
 
 @pytest.mark.part("predict", weight=4)
-def test_predict(student, rng):
+def test_predict(check_predict, rng):
     """Picks the most probable class on every kind of data."""
     for make in KINDS.values():
-        case = make(rng)
-        W = case.weights(rng)
+        W, X, _ = make(rng).weighted(rng)
         W[0] += 4  # negative scores have their own check
-        check_predict(student, W, case.X)
+        check_predict(W, X)
 
 
 @pytest.mark.part("predict", weight=3)
-def test_predict_edges(student, rng):
+def test_predict_edges(check_predict, rng):
     """Handles large, negative and close scores, square data and one point."""
     Z = cases.spread_rows(rng, 6, 4)
-    check_predict(student, *cases.scored(rng, Z))
-    for scores, diagnosis in [
-        (Z + 95, LARGE),
-        (Z - 60, "The result is wrong when all the scores of a row are negative."),
-        (Z / 5000, "The result is wrong when the scores are close: look for rounding."),
-        (Z[:4], ODD_SHAPE),
-        (Z[:1], ODD_SHAPE),
-    ]:
-        with blamed_on(diagnosis):
-            check_predict(student, *cases.scored(rng, scores))
+    special = [
+        (LARGE, Z + 95),
+        (LOW, Z - 95),
+        (MIXED, Z + np.c_[[95, -95, 0, -95, 40, -95]]),
+        ("The result is wrong when the scores are close: look for rounding.", Z / 20_000),
+        (ODD_SHAPE, Z[:4]),
+        (ODD_SHAPE, Z[:1]),
+    ]
+    scored = [(diagnosis, cases.scored(rng, scores)) for diagnosis, scores in special]
+    check_special(check_predict, cases.scored(rng, Z), *scored)
 
 
 @pytest.mark.part("predict", weight=2)
-def test_predict_ties(student, rng):
+def test_predict_ties(check_predict, rng):
     """Picks one of the most probable classes at a tie."""
-    check_predict(student, *cases.scored(rng, cases.spread_rows(rng, 6, 4)))
     X = np.array([[1.0, 2, 0], [1, 0, 3], [1, -2, -1], [1, 1, 1], [1, 0, 0]])
-    tied = np.array([[-1.0, 0, 0, 0], [-1, 1, 0, 1], [-1, 0, 1, 0]]) * rng.integers(1, 4)
-    with blamed_on("At a tie, the result is not one of the classes that share the top score."):
-        for W in (tied, 0 * tied):
-            got = as_vector(student.predict(W, X), len(X))
-            for row, scores in enumerate(X @ W):
-                best = np.flatnonzero(scores == scores.max())
-                require(got[row] in best, f"row {row}: expected one of {best}, got {got[row]:g}")
+    W = np.array([[-1.0, 0, 0, 0], [-1, 1, 0, 1], [-1, 0, 1, 0]]) * rng.integers(1, 4)
+    diagnosis = "At a tie, the result is not one of the classes that share the top score."
+    ordinary = cases.scored(rng, cases.spread_rows(rng, 6, 4))
+    check_special(check_predict, ordinary, (diagnosis, (W, X)), (diagnosis, (0 * W, X)))

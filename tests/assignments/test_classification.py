@@ -5,8 +5,6 @@ from sklearn.datasets import load_digits
 
 from assignments.shared import classification as data
 from assignments.shared import digits
-from assignments.shared.classification_checks import assert_explained, blamed_on
-from grader.checks import Mismatch
 
 
 @pytest.fixture(params=range(4))
@@ -83,26 +81,3 @@ def test_two_digits_are_not_separable():
 def test_more_digits_than_there_are_is_refused():
     with pytest.raises(ValueError, match="25 images"):
         digits.ten_digits(np.random.default_rng(0), each=26)
-
-
-@pytest.mark.parametrize(
-    ("answer", "diagnosis", "generic"),
-    [
-        ([[0.0], [2.2], [3.7]], "starts at zero", False),
-        ([-1.3, -2.2, -3.7], "The result has the opposite sign.", True),
-        ([0.0, 2.2], "The result has the wrong shape.", True),
-        ([1.0, 5.0, 2.0], "otherwise", True),
-    ],
-)
-def test_a_clue_comes_before_a_relation_and_the_fallback_last(answer, diagnosis, generic):
-    with pytest.raises(Mismatch) as caught:
-        assert_explained(
-            answer, [1.3, 2.2, 3.7], "otherwise", lambda got: [(got[0] == 0, "starts at zero")]
-        )
-    assert (caught.value.diagnosis, caught.value.generic) == (diagnosis, generic)
-
-
-def test_blame_replaces_the_diagnosis_and_keeps_the_message():
-    with pytest.raises(Mismatch, match="expected 1") as caught, blamed_on("the special case"):
-        assert_explained(5.0, 1.0, "otherwise")
-    assert (caught.value.diagnosis, caught.value.generic) == ("the special case", False)

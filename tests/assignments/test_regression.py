@@ -6,8 +6,6 @@ from numpy.testing import assert_allclose
 from sklearn.datasets import load_diabetes
 
 from assignments.shared import regression
-from assignments.shared.regression_repeats import check_twice
-from grader.checks import Mismatch, require
 from reference.least_squares import least_squares, mse
 
 
@@ -38,6 +36,7 @@ def test_independent_columns_have_a_bias_and_the_stated_condition(kind, lowest, 
     [
         (regression.collinear, 4, False),
         (regression.one_hot, 5, False),
+        (regression.constant_columns, 3, False),
         (regression.wide, 4, True),
         (regression.wide_with_repeat, 3, False),
     ],
@@ -63,12 +62,3 @@ def test_the_diabetes_data_are_the_published_ones():
     X, y = regression.diabetes(np.random.default_rng(0), 442)
     published = np.column_stack(load_diabetes(return_X_y=True, scaled=False))
     assert sorted(np.column_stack([X[:, 1:], y]).tolist()) == sorted(published.tolist())
-
-
-@pytest.mark.parametrize(
-    ("verdicts", "diagnosis"), [([False], "its own"), ([True, False], "kept between calls")]
-)
-def test_only_a_failure_of_the_second_call_is_blamed_on_kept_state(verdicts, diagnosis):
-    with pytest.raises(Mismatch) as caught:
-        check_twice(lambda: require(verdicts.pop(0), "wrong", "its own"))
-    assert diagnosis in caught.value.diagnosis

@@ -78,6 +78,11 @@ def momentum__fixed_beta(grad: Callable, w0: Array, lr: float, beta: float, step
     return _momentum(grad, w0, lr, steps, 0.9, 0.1)
 
 
+def momentum__zero_beta(grad: Callable, w0: Array, lr: float, beta: float, steps: int) -> Any:
+    """A `beta` of 0 is replaced by 0.9, as if it had not been given."""
+    return _momentum(grad, w0, lr, steps, beta or 0.9, 1 - (beta or 0.9))
+
+
 def momentum__old_m(grad: Callable, w0: Array, lr: float, beta: float, steps: int) -> Any:
     """The step uses `m` from before its update, so the first step is zero."""
     path, m = [w0], 0 * w0
@@ -136,6 +141,11 @@ def adam__no_root(*arguments: Any) -> Any:
 def adam__no_eps(*arguments: Any) -> Any:
     """`eps` is left out of the divisor."""
     return _adam(arguments, divisor=lambda v, eps: np.sqrt(v))
+
+
+def adam__eps_as_floor(*arguments: Any) -> Any:
+    """`eps` is a lower limit of the divisor: it should be added."""
+    return _adam(arguments, divisor=lambda v, eps: np.maximum(np.sqrt(v), eps))
 
 
 def adam__fixed_eps(*arguments: Any) -> Any:

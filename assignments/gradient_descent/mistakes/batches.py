@@ -38,6 +38,14 @@ def sgd__shuffled_once(
     return _path(grad, w0, lr, _cycle(rng.permutation(n), size, steps))
 
 
+def sgd__shuffled_late(
+    grad: Callable, w0: Array, n: int, size: int, lr: float, steps: int, rng: Any
+) -> Any:
+    """The first epoch takes the samples in their given order: shuffle before every epoch."""
+    epochs = [np.arange(n), *(rng.permutation(n) for _ in range(steps * size // n))]
+    return _path(grad, w0, lr, _cycle(np.concatenate(epochs), size, steps))
+
+
 def sgd__one_batch(
     grad: Callable, w0: Array, n: int, size: int, lr: float, steps: int, rng: Any
 ) -> Any:

@@ -60,6 +60,12 @@ def least_squares__cut_off(X: Array, y: Array) -> Any:
     return np.linalg.pinv(X, 1e-3) @ y
 
 
+def least_squares__small_weights_zeroed(X: Array, y: Array) -> Any:
+    """Weights near 0 are set to 0, which ruins the fit to tiny targets."""
+    w = np.linalg.pinv(X) @ y
+    return np.where(np.isclose(w, 0), 0, w)
+
+
 def least_squares__diagonal_only(X: Array, y: Array) -> Any:
     """Each weight is fitted alone, as if the columns of `X` were orthogonal."""
     return (X / np.sum(X**2, axis=0)).T @ y

@@ -66,6 +66,12 @@ def huber_loss__edge_dropped(w: Array, X: Array, y: Array, mu: float) -> Any:
     return np.mean(_loss(r, mu) * (np.abs(r) != mu))
 
 
+def huber_loss__edge_twice(w: Array, X: Array, y: Array, mu: float) -> Any:
+    """A residual of exactly `mu` in size falls in both cases, and counts twice."""
+    r = X @ w - y
+    return np.mean(_loss(r, mu) * (1 + (np.abs(r) == mu)))
+
+
 def huber_loss__of_the_mean(w: Array, X: Array, y: Array, mu: float) -> Any:
     """The loss is applied to the mean absolute residual, not to each residual."""
     return _loss(np.abs(X @ w - y).mean(), mu)

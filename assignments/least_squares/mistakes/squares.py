@@ -42,6 +42,11 @@ def mse__square_of_mean(w: Array, X: Array, y: Array) -> Any:
     return np.mean(X @ w - y) ** 2
 
 
+def mse__variance(w: Array, X: Array, y: Array) -> Any:
+    """The result is the variance of the residuals: their mean should not be taken off."""
+    return np.var(X @ w - y)
+
+
 def mse__by_columns(w: Array, X: Array, y: Array) -> Any:
     """The sum is divided by the number of columns, not the number of samples."""
     return np.sum((X @ w - y) ** 2) / len(w)

@@ -223,6 +223,23 @@ def pocket__beats_previous(X: Array, y: Array, max_updates: int) -> Pocket:
     )
 
 
+def pocket__skips_first_update(X: Array, y: Array, max_updates: int) -> Pocket:
+    """The row after the first update is passed over for `w_best`."""
+    return _watch(
+        X, y, max_updates, lambda m: np.argmin(_mistakes(m) + len(y) * (np.arange(len(m)) == 1))
+    )
+
+
+def pocket__starts_at_half(X: Array, y: Array, max_updates: int) -> Pocket:
+    """No row is kept unless its loss is below 0.5, but the best one may have a higher loss."""
+    return _watch(X, y, max_updates, lambda m: np.minimum(_mistakes(m) / len(y), 0.5).argmin())
+
+
+def pocket__rounded_loss(X: Array, y: Array, max_updates: int) -> Pocket:
+    """Losses are compared too coarsely: a difference of one point among many is lost."""
+    return _watch(X, y, max_updates, lambda m: np.round(_mistakes(m) / len(y), 2).argmin())
+
+
 def pocket__swapped(X: Array, y: Array, max_updates: int) -> Pocket:
     """The two results are swapped: the order is `(w_best, path)`."""
     return reference.pocket(X, y, max_updates)[::-1]

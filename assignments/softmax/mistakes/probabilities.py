@@ -72,6 +72,11 @@ def softmax__large_guard(Z: Array) -> Array:
     return _normalised(_shifted(Z), guard=1e-5)
 
 
+def softmax__single_precision(Z: Array) -> Array:
+    """The scores are held in single precision, which blurs the differences between huge ones."""
+    return reference.softmax(Z.astype(np.float32))
+
+
 def softmax__negated(Z: Array) -> Array:
     """Higher scores get lower probabilities: the exponent has the wrong sign."""
     return reference.softmax(-Z)

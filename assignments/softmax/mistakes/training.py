@@ -93,6 +93,18 @@ def cross_entropy__large_guard(W: Array, X: Array, y: Array) -> float:
     return -np.log(_own(_probabilities(W, X), y) + 1e-8).mean()
 
 
+def cross_entropy__log_of_product(W: Array, X: Array, y: Array) -> float:
+    """The probabilities are multiplied before the logarithm is taken, so many underflow to 0."""
+    return -np.log(_own(_probabilities(W, X), y).prod()) / len(y)
+
+
+def cross_entropy_gradient__guarded_sum(W: Array, X: Array, y: Array) -> Array:
+    """A guard is added to the sum of exponentials, and outweighs it when all scores are low."""
+    odds = np.exp(X @ W)
+    probabilities = odds / (odds.sum(axis=1, keepdims=True) + 1e-12)
+    return X.T @ (probabilities - np.eye(W.shape[1])[y]) / len(y)
+
+
 def cross_entropy_gradient__sum(W: Array, X: Array, y: Array) -> Array:
     """The gradients of the points are summed, not averaged."""
     return X.T @ _errors(W, X, y)
