@@ -13,6 +13,7 @@ Positive = Annotated[float, Meta(gt=0, le=1e6)]
 class Part(Struct, kw_only=True, forbid_unknown_fields=True):
     points: Positive
     uses: list[str] = []
+    in_place: bool = False  # it is meant to change its arguments, and checks see the change
     manual: bool = False  # graded by a person, through the adjustments file
 
 

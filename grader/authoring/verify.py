@@ -15,7 +15,7 @@ from grader.intake import pack_submission
 from grader.judge.diagnosis import Trace, is_recognisable, matching_sentences
 from grader.judge.jobs import Grade, Trial
 from grader.judge.outcomes import EXPECTED_TO_FAIL, Check, Findings, Outcomes, Pass, Patience
-from grader.results import Result
+from grader.results import CheckResult, Result
 
 
 @dataclass
@@ -46,8 +46,7 @@ def verify(assignment: Assignment, pool: Pool, seeds: Iterable[int]) -> Proof:
         for check in (check for check, times in caught.items() if times < proof.seeds):
             fault = f"The verdict of {check} on {_name(mistake)} changes with the seed"
             proof.failures[fault] = f"it fails on {caught[check]} of {proof.seeds} seeds"
-    for name, source in (("The starter", starter_source(assignment)), ("An empty file", "")):
-        _expect_nothing(assignment, pool, proof, name, source)
+    _expect_nothing_for_nothing(assignment, pool, proof)
     return proof
 
 
@@ -96,7 +95,9 @@ def _expect_caught_and_named(
     if all(outcome.status == "passed" for outcome in outcomes.values()):
         return  # a changed argument has its own sentence
     if not is_recognisable(outcomes):
-        proof.remarks.add(f"{name} only crashes or hangs, so no student is told its sentence.")
+        proof.remarks.add(
+            f"{name} gives no output to know it by, so no student is told its sentence."
+        )
         return
     for other in proof.mistakes:
         is_rival = other.part == mistake.part and other.sentence != mistake.sentence
@@ -112,18 +113,29 @@ def _catching(outcomes: Outcomes) -> list[str]:
     return failed or [check for check, outcome in outcomes.items() if not outcome.flawless][:1]
 
 
-def _expect_nothing(
-    assignment: Assignment, pool: Pool, proof: Proof, name: str, source: str
-) -> None:
+def _expect_nothing_for_nothing(assignment: Assignment, pool: Pool, proof: Proof) -> None:
+    for name, source in (("The starter", starter_source(assignment)), ("An empty file", "")):
+        for check in _earning(assignment, pool, source):
+            proof.failures[f"{name} earns points in {check.id}"] = f"{check.score:g} points"
+    hollow = "".join(
+        f"def {part}(*a, **k): return []\n" for part in assignment.settings.checked_parts
+    )
+    for check in _earning(assignment, pool, hollow):
+        proof.remarks.add(
+            f"An empty list passes {check.id}. NumPy broadcasts; `grader.checks` does not."
+        )
+
+
+def _earning(assignment: Assignment, pool: Pool, source: str) -> list[CheckResult]:
+    """The checks in which a submission with this source earns points."""
     with tempfile.TemporaryDirectory(prefix="grader-") as temporary:
         file = Path(temporary, f"{assignment.name}.py")
         file.write_text(source, encoding="utf-8")
         if (packed := pack_submission(file, file.parent)).problem:
-            return
-        job = Grade(student=name, archive=str(file.with_name(f"{packed.digest}.zip")), seed=1)
-        for _, result in insist(pool.map([(name, job)], Result)):
-            for check in (check for check in result.checks if check.score):
-                proof.failures[f"{name} earns points in {check.id}"] = f"{check.score:g} points"
+            return []
+        job = Grade(student="", archive=str(file.with_name(f"{packed.digest}.zip")), seed=1)
+        ((_, result),) = insist(pool.map([(None, job)], Result))
+    return [check for check in result.checks if check.score]
 
 
 def _name(variant: Variant | None) -> str:

@@ -70,11 +70,15 @@ def assignment_roots(
     roots = [assignment.folder, reference]
     for root in roots:  # grows as imports are found
         sources = (path for path in files_under(root, ignore, skip) if path.suffix == ".py")
-        names = {name for path in sources for name in imported_names(path.read_text("latin-1"))}
+        texts = [path.read_text("latin-1") for path in sources]
+        names = {name for text in texts for name in imported_names(text)}
+        if any("sys.path" in text for text in texts):  # it is extended, most likely to one of these
+            above = assignment.folder.parent
+            homes += [above, *(path for path in sorted(above.iterdir()) if path not in ignore)]
         for name in sorted(names - {"grader"}):
             places = [INSTALL_ROOT / name] if name in ("assignments", "reference") else []
             places += [home / file for home in homes for file in (name, f"{name}.py")]
-            for place in (place.resolve() for place in places if place.exists()):
+            for place in (place.resolve() for place in places if os.path.exists(place)):  # noqa: PTH110
                 if not any(place.is_relative_to(known) for known in roots):
                     roots.append(place)
     return roots
@@ -83,10 +87,13 @@ def assignment_roots(
 def files_under(root: Path, ignore: set[Path], skip: Collection[str] = ()) -> Iterator[Path]:
     if root.is_file():
         yield root
-    for folder, folders, files in os.walk(root):
-        if Path(folder) != root and _MARKS_OF_OTHER_FOLDERS.intersection(files):
+    visited = set(ignore) - {root}
+    for folder, folders, files in os.walk(root, followlinks=True):
+        is_other = Path(folder) != root and _MARKS_OF_OTHER_FOLDERS.intersection(files)
+        if is_other or (real := Path(folder).resolve()) in visited:
             folders.clear()
             continue
+        visited.add(real)
         for names in (folders, files):
             names[:] = sorted(
                 name

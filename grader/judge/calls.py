@@ -1,5 +1,6 @@
 """What can be told from the last call of a failed check."""
 
+import copy
 import reprlib
 from contextlib import suppress
 from typing import Any
@@ -43,12 +44,10 @@ def relate_to_reference(seen: Observation, part: str, reference: Any) -> str | N
     if seen.last_call is None or not seen.last_returned or reference is None:
         return None
     (function, *args), kwargs = seen.last_call
-    if any(arg is answer for arg in args for answer in seen.answers):
-        return None  # no limit is in force now, so the reference gets nothing that a student made
     is_data = all(isinstance(arg, np.ndarray | np.generic | int | float | list) for arg in args)
     if function.__name__ == part and is_data and not kwargs:
         with suppress(Exception):  # the answer may be nothing that can be compared
-            expected = np.asarray(getattr(reference, part)(*args), dtype=float)
+            expected = np.asarray(getattr(reference, part)(*copy.deepcopy(args)), dtype=float)
             try:
                 assert_close(seen.answers[-1], expected)
             except Mismatch as mismatch:

@@ -35,6 +35,9 @@ def is_recognisable(outcomes: Outcomes) -> bool:
     statuses = {outcome.status for outcome in outcomes.values()}
     if statuses <= {"passed"} or "missing" in statuses:
         return False
+    failed = (outcome for outcome in outcomes.values() if outcome.status == "failed")
+    if not all(outcome.outputs or _specific(outcome) for outcome in failed):
+        return False  # nothing was seen of the answer
     return "passed" in statuses or "failed" in statuses
 
 

@@ -20,6 +20,7 @@ class Retries:
         self._first = first
         self._doubtful = findings.report.doubtful
         self._loads_whole: set[str] = set()
+        self.flags: list[str] = []
         self.best = self._attempts(first, findings)
 
     def try_whole_file(self) -> None:
@@ -42,12 +43,21 @@ class Retries:
             if part not in self.best or not broken or self.best[part].is_perfect:
                 continue
             for attempt in self._with_stand_ins(part, broken):
-                best = self.best[part]
-                # At a tie this try is kept, since what fails in it is the part's own fault.
-                if (attempt.score, not best.stand_ins) > (best.score, False):
+                if _is_better(attempt, self.best[part]):
                     self.best[part] = attempt
                 if attempt.is_perfect:
                     break
+            self._flag_inheritance(part, broken)
+
+    def _flag_inheritance(self, part: str, helpers: list[str]) -> None:
+        for helper in helpers if not self.best[part].stand_ins else ():
+            if all(
+                isinstance(getattr(self._examiner.reference, n, None), type) for n in (part, helper)
+            ):
+                self.flags.append(
+                    f"`{part}` may fail only because it inherits from a wrong `{helper}`, "
+                    "for which there are no follow-through marks."
+                )
 
     def _is_replaceable(self, helper: str) -> bool:
         is_broken = helper in self.best and not self.best[helper].is_perfect
@@ -99,6 +109,20 @@ class Retries:
         attempts = {part: Attempt([], {}, settings, plan.whole) for part in settings.checked_parts}
         for name, outcome in findings.outcomes.items():
             check = self._examiner.checks[name]
+            if outcome.changed:  # what the reference does too is no mistake
+                allowed = self._examiner.baseline(self._first.checks, plan.seed)[name].changed
+                outcome.changed = [at for at in outcome.changed if at not in allowed]
             attempts[check.part].checks.append(check)
             attempts[check.part].outcomes[name] = outcome
         return {part: attempt for part, attempt in attempts.items() if attempt.checks}
+
+
+def _is_better(attempt: Attempt, best: Attempt) -> bool:
+    """At a tie the first try with stand-ins wins: what fails in it is the part's own fault."""
+    if attempt.score != best.score:
+        return attempt.score > best.score
+    # A new exception may only mean that the stand-in does not fit how the helper is called.
+    raised = {"", *(outcome.raised for outcome in best.outcomes.values())}
+    is_blocked = any(outcome.status in ("missing", "timeout") for outcome in best.outcomes.values())
+    fits = is_blocked or all(outcome.raised in raised for outcome in attempt.outcomes.values())
+    return fits and not best.stand_ins

@@ -44,12 +44,12 @@ def _set_up_and_serve(channel: Channel, setup: Setup, workspace: Path) -> None:
         open_launcher(workspace, policy, assignment.settings.limits.memory_mb)
     ) as launcher:
         # Imported only now, so that the template starts up at the same time.
-        from grader.judge import examiner, marking, suite  # noqa: F401
+        from grader.judge import collection, examiner, marking  # noqa: F401
 
         # Staff code changes between runs, and a stale cache of it would give wrong grades.
         sys.dont_write_bytecode = True
         warnings.simplefilter("ignore")
-        suite.collect(
+        collection.collect(
             assignment, partial(_serve, policy, setup.core, channel, assignment, launcher)
         )
 

@@ -1,6 +1,6 @@
 """Two ways to run a collected check. Each raises whatever the check does, and makes no report."""
 
-import inspect
+from collections.abc import Callable
 from typing import Any
 
 import pytest
@@ -9,6 +9,12 @@ from grader.judge import plugin
 from grader.judge.fixtures import generator_for
 
 _FIXTURES = ("student", "reference", "rng")
+
+
+def call_check(function: Callable[..., object], arguments: dict[str, object]) -> None:
+    __tracebackhide__ = True
+    if function(**arguments) is not None:
+        raise TypeError("a check must assert; what it returns would be ignored")
 
 
 class ThroughPytest:
@@ -36,7 +42,7 @@ class Directly:
         for name in item._fixtureinfo.argnames:
             if name not in arguments:
                 arguments[name] = self._fixture(item, name)
-        item.function(**arguments)
+        call_check(item.function, arguments)
 
     def _fixture(self, item: pytest.Item, name: str) -> object:
         if name == "student":
@@ -66,8 +72,6 @@ def _is_plain(item: Any) -> bool:
     parameters = _parameters(item)
     return (
         item.cls is None
-        and not inspect.iscoroutinefunction(item.function)
-        and not inspect.isasyncgenfunction(item.function)
         and {mark.name for mark in item.iter_markers()} <= {"part", "parametrize"}
         and parameters.keys() <= set(item._fixtureinfo.argnames) <= {*_FIXTURES, *parameters}
         and all(

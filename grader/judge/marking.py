@@ -37,11 +37,13 @@ def grade(examiner: Examiner, job: Grade) -> Result:
     retries.try_whole_file()
     if not job.public_only:
         retries.follow_through()
+    result.flags += retries.flags
     for part, attempt in retries.best.items():
-        _add_part(result, examiner, part, attempt, job.seed)
-    if any(check.status == "grader_error" for check in result.checks):
+        _add_part(result, examiner, part, attempt, plan)
+    if faulty := next((check for check in result.checks if check.status == "grader_error"), None):
         result.status = "grader_error"
         result.notes.insert(0, _WITHHELD)
+        result.flags.append(f"{faulty.id}: {' '.join(faulty.message.split())[:300]}")
     else:
         result.status = "graded"
         result.score = round(sum(check.score for check in result.checks), 6)
@@ -50,11 +52,11 @@ def grade(examiner: Examiner, job: Grade) -> Result:
     return result
 
 
-def _add_part(result: Result, examiner: Examiner, part: str, attempt: Attempt, seed: int) -> None:
-    outcomes, ids = attempt.outcomes, tuple(attempt.outcomes)
+def _add_part(result: Result, examiner: Examiner, part: str, attempt: Attempt, plan: Pass) -> None:
+    outcomes = attempt.outcomes
     has_failures = any(outcome.status != "passed" for outcome in outcomes.values())
-    baseline = examiner.baseline(ids, seed) if has_failures else {}
-    named = _name_cause(examiner, part, attempt, seed)
+    baseline = examiner.baseline(plan.checks, plan.seed) if has_failures else {}
+    named = _name_cause(examiner, part, attempt, plan.seed)
     for check in attempt.checks:
         outcome = outcomes[check.id]
         found = CheckResult(

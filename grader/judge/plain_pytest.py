@@ -30,10 +30,11 @@ def sandboxed_student(request: pytest.FixtureRequest, submission: Path) -> Itera
             pytest.exit(str(error), returncode=2)
     sitting = sittings[folder]
     seed = check_seed(config.stash[plugin.SEED], plugin.check_id(request.node))
-    sitting.begin(seed, sitting.limits.cpu_seconds, is_hidden(request.node))
+    part = next((mark.args[0] for mark in request.node.iter_markers("part")), "")
+    sitting.begin(part, seed, sitting.limits.cpu_seconds, is_hidden(request.node))
     failed_before = request.session.testsfailed
     yield sitting.student
-    outcome = sitting.end("", None)
+    outcome = sitting.end(None)
     # Some faults are known only now, and a check may have caught others.
     if outcome.status != "passed":
         pytest.fail(outcome.message, pytrace=False)

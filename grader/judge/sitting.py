@@ -2,9 +2,10 @@
 
 import shutil
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
-from msgspec.structs import astuple
+from msgspec import to_builtins
 
 from grader.assignment import Settings
 from grader.assignment.variants import Variant
@@ -17,12 +18,13 @@ from grader.judge.signatures import signature
 from grader.judge.stand_ins import Helper, style_of
 from grader.judge.workers import ReadyWorker
 from grader.sandbox.launcher import Launcher
-from grader.sandbox.messages import Raised
+from grader.sandbox.messages import Raised, Start
 from grader.sandbox.peer import Remote
 from grader.sandbox.policy import SCRATCH_MB
 from grader.sandbox.randomness import derive_seed, seed_globals
-from grader.sandbox.watchdog import Excess
+from grader.sandbox.watchdog import Excess, Interrupted
 
+_RELATING_SECONDS = 0.2
 _OUTPUT_SHARES = 16  # so that one talkative check leaves room for the others
 
 
@@ -62,17 +64,17 @@ class Sitting:
     def attempt(
         self, body: Callable[[], object], part: str, seed: int, seconds: float, hidden: bool = False
     ) -> Outcome:
-        self.begin(seed, seconds, hidden)
+        self.begin(part, seed, seconds, hidden)
         try:
             body()
         except BaseException as error:
-            return self.end(part, error)
-        return self.end(part, None)
+            return self.end(error)
+        return self.end(None)
 
-    def begin(self, seed: int, seconds: float, hidden: bool) -> None:
+    def begin(self, part: str, seed: int, seconds: float, hidden: bool) -> None:
         self._worker = self._worker or ReadyWorker(self._launcher, self._settings, self._plan.code)
         self._met_hidden_data |= hidden
-        self._seconds = seconds
+        self._part, self._seconds = part, seconds
         self._load_error: str | None = None
         self._helpers = [
             Helper(stand_in, self._reference, self._plan.restyle)
@@ -82,12 +84,19 @@ class Sitting:
         seed_globals(derive_seed(seed, "judge"))
         room = min(self._room, self.limits.output_kb * 1024 // _OUTPUT_SHARES)
         conversation = self._worker.conversation
-        conversation.seen = Observation(room)
+        in_place = part in self._settings.parts and self._settings.parts[part].in_place
+        conversation.seen = Observation(room, in_place, self._helpers)
         conversation.forget_objects()
-        helpers = {helper.part: (helper, helper.arity) for helper in self._helpers}
-        variant = self.variant and astuple(self.variant)
-        start = derive_seed(seed, "worker") % 2**63, room, self._plan.whole, helpers, variant
-        conversation.channel.send(conversation.encode(("begin", start, {}, None)), flush=False)
+        start = Start(
+            seed=derive_seed(seed, "worker") % 2**63,
+            room=room,
+            whole=self._plan.whole,
+            in_place=in_place,
+            variant=self.variant,
+        )
+        helpers = {one.part: (one, one.arity, one.keywords_only) for one in self._helpers}
+        message: tuple = "begin", (to_builtins(start), helpers), {}, None
+        conversation.channel.send(conversation.encode(message), flush=False)
         self._worker.watchdog.start(seconds)
 
     def _look_up(self, name: str) -> Any:
@@ -118,7 +127,7 @@ class Sitting:
         self._functions.add(name)
         return Remote(conversation, name, name)
 
-    def end(self, part: str, error: BaseException | None) -> Outcome:
+    def end(self, error: BaseException | None) -> Outcome:
         assert self._worker and self._worker.conversation.seen
         seen = self._worker.conversation.seen
         excess = self._worker.watchdog.stop()
@@ -130,7 +139,9 @@ class Sitting:
         outcome.stand_ins = [helper.part for helper in self._helpers if helper.was_called]
         outcome.restylable = any(helper.could_restyle for helper in self._helpers)
         if outcome.status != "passed":
-            self._add_evidence(outcome, seen, part)
+            self._add_evidence(outcome, seen)
+        if outcome.status == "failed" and not outcome.diagnosis and not excess:
+            excess = self._relate_to_reference(outcome, seen)
         is_full = outcome.status == "memory" or outcome.raised == "OSError"  # memory or scratch
         if excess or is_full or not self._worker.conversation.is_reusable:
             self.close()
@@ -159,17 +170,24 @@ class Sitting:
             return failures.out_of_memory(limits)
         return failures.from_check(error) if error else Outcome(status="passed")
 
-    def _add_evidence(self, outcome: Outcome, seen: Observation, part: str) -> None:
+    def _add_evidence(self, outcome: Outcome, seen: Observation) -> None:
         outcome.call = calls.show_call(seen)
         outcome.outputs = [found for found in map(signature, seen.answers) if found[0]]
-        outcome.location = outcome.location or self.report.definitions.get(part)
+        outcome.location = outcome.location or self.report.definitions.get(self._part)
         outcome.output = seen.output
         self._room -= len(seen.output)
         if self._load_error and outcome.status in ("missing", "error"):
             outcome.diagnosis, outcome.generic = self._load_error, False
-        elif outcome.status == "failed" and not outcome.diagnosis:
-            outcome.diagnosis = calls.relate_to_reference(seen, part, self._reference)
+
+    def _relate_to_reference(self, outcome: Outcome, seen: Observation) -> Excess | None:
+        """Under a limit, since the arguments may have come from student code."""
+        assert self._worker
+        watchdog = self._worker.watchdog
+        watchdog.start(_RELATING_SECONDS)
+        with suppress(Interrupted), watchdog.standing_in():
+            outcome.diagnosis = calls.relate_to_reference(seen, self._part, self._reference)
             outcome.generic = True
+        return watchdog.stop()
 
     def close(self) -> None:
         if self._worker:

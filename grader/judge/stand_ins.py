@@ -14,7 +14,7 @@ from grader.judge.outcomes import StandIn
 class Helper:
     def __init__(self, stand_in: StandIn, reference: Any, restyle: bool) -> None:
         self.part = stand_in.part
-        self.arity = _arity(getattr(reference, stand_in.part))
+        self.arity, self.keywords_only = _parameters(getattr(reference, stand_in.part))
         self.was_called = self.could_restyle = False
         self._function = getattr(reference, stand_in.part)
         if convention := stand_in.convention:
@@ -22,14 +22,17 @@ class Helper:
         self._style = stand_in.style
         self._restyle = restyle
 
-    def __call__(self, *args: Any) -> Any:
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
         """Code that was written for columns, rows or lists may break on a flat array."""
         self.was_called = True
-        value = self._function(*args)
+        value = self._function(*args, **kwargs)
         if type(value) is not np.ndarray or not (style := self._style or _style_like(value, args)):
             return value
         self.could_restyle = True
         return _in_style(value, style) if self._restyle else value
+
+    def made(self, value: object) -> bool:
+        return type(value) is self._function
 
 
 def style_of(value: Any) -> str:
@@ -56,8 +59,8 @@ def _in_style(value: np.ndarray, style: str) -> Any:
     return value
 
 
-def _arity(function: Callable[..., Any]) -> int | None:
-    kinds = [parameter.kind for parameter in inspect.signature(function).parameters.values()]
-    if inspect.Parameter.VAR_POSITIONAL in kinds:
-        return None
-    return sum(kind < inspect.Parameter.VAR_POSITIONAL for kind in kinds)
+def _parameters(function: Callable[..., Any]) -> tuple[int | None, list[str]]:
+    """How many it takes by position, if that is bounded, and those that it takes only by name."""
+    spec = inspect.getfullargspec(inspect.unwrap(function))
+    arity = len(spec.args) - isinstance(function, type)  # a class is not passed `self`
+    return None if spec.varargs else max(arity, 0), spec.kwonlyargs

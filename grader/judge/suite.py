@@ -1,37 +1,26 @@
 """An assignment's checks: collected by pytest once, then run one at a time."""
 
 import inspect
-import os
 import re
-import traceback
-from collections.abc import Callable
-from pathlib import Path
 
 import pytest
 
 from grader.assignment import Assignment
-from grader.assignment.folder import HIDDEN_CHECKS, PUBLIC_CHECKS
+from grader.assignment.folder import PUBLIC_CHECKS
 from grader.errors import InputError
 from grader.judge import plugin
 from grader.judge.items import choose_runner
 from grader.judge.outcomes import Check
 from grader.judge.recording import read_recording
-from grader.sandbox.randomness import seed_globals
-
-_UNUSED_PLUGINS = (
-    *("cacheprovider", "capture", "doctest", "faulthandler", "junitxml", "logging", "pastebin"),
-    *("setuponly", "setupplan", "stepwise", "subtests", "threadexception", "unittest"),
-    *("unraisableexception", "warnings", "debugging"),
-)
 
 
 class Suite:
     def __init__(self, assignment: Assignment, session: pytest.Session) -> None:
         self.config = session.config
-        self._runner = choose_runner(session)
         items = sorted(session.items, key=is_hidden)  # public checks must meet a clean worker
         self._items = {plugin.check_id(item): item for item in items}
         marks = {name: _part_and_weight(item, assignment) for name, item in self._items.items()}
+        self._runner = choose_runner(session)
         points = read_recording(assignment).points if assignment.released else None
         points = _share_points(assignment, marks) if points is None else points
         self.checks = {
@@ -46,66 +35,17 @@ class Suite:
         self._runner.tidy(self._items[check], self._items.get(following or ""))
 
 
-class _Collector:
-    def __init__(self, assignment: Assignment, use: Callable[[Suite], None]) -> None:
-        self.error: BaseException | None = InputError("pytest could not start on the checks")
-        self._assignment = assignment
-        self._use = use
-        self._failure: InputError | None = None
-
-    def pytest_exception_interact(self, node: pytest.Collector, call: pytest.CallInfo) -> None:
-        assert call.excinfo
-        error = call.excinfo.value.__cause__ or call.excinfo.value
-        self._failure = self._failure or describe_staff_error(error, node.path)
-
-    @pytest.hookimpl(tryfirst=True)
-    def pytest_runtestloop(self, session: pytest.Session) -> bool:
-        try:
-            if self._failure:
-                raise self._failure
-            self._use(Suite(self._assignment, session))
-            self.error = None
-        except BaseException as error:
-            self.error = error
-        return True
-
-
-def collect(assignment: Assignment, use: Callable[[Suite], None]) -> None:
-    """Collect the checks and call `use`, for as long as which they can be run."""
-    folder = assignment.folder
-    files = [folder / name for name in (PUBLIC_CHECKS, HIDDEN_CHECKS) if (folder / name).is_file()]
-    if not files and not assignment.released:
-        raise InputError(f"{folder} has neither {PUBLIC_CHECKS} nor {HIDDEN_CHECKS}")
-    for name in ("PYTEST_ADDOPTS", "PYTEST_PLUGINS"):
-        os.environ.pop(name, None)
-    os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
-    os.chdir(folder)
-    seed_globals(0)  # cases that are drawn at import must be the same in every lane
-    options = ["-c", os.devnull, "--rootdir=.", "--confcutdir=.", "--import-mode=importlib"]
-    options += [f"-pno:{name}" for name in _UNUSED_PLUGINS]
-    options += [file.name for file in files] or ["--ignore-glob=*"]
-    collector = _Collector(assignment, use)
-    pytest.main(options, plugins=[plugin, collector])
-    if collector.error:
-        raise collector.error
-
-
-def describe_staff_error(error: BaseException, file: Path) -> InputError:
-    """An error in the assignment's own code, with its place and without a traceback."""
-    frames = traceback.extract_tb(error.__traceback__)
-    places = [(frame.filename, frame.lineno) for frame in frames]
-    if isinstance(error, SyntaxError):
-        places.append((error.filename or "", error.lineno))
-    own = [f"{name}, line {line}" for name, line in places if Path(name).parent == file.parent]
-    return InputError(f"{own[-1] if own else file}: {type(error).__name__}: {error}")
-
-
 def is_hidden(item: pytest.Item) -> bool:
     return item.path.name != PUBLIC_CHECKS
 
 
 def _part_and_weight(item: pytest.Item, assignment: Assignment) -> tuple[str, float]:
     where = f"{item.path}: `{item.name}`"
+    if type(item) is not pytest.Function:
+        raise InputError(f"{where} cannot take fixtures: make it a function, not a TestCase")
+    for name in ("skip", "xfail", "filterwarnings"):
+        if item.get_closest_marker(name):
+            raise InputError(f"{where} has the marker `{name}`, which a graded check cannot have")
     mark = item.get_closest_marker("part")
     if mark is None or not 1 <= len(mark.args) <= 2 or mark.kwargs.keys() - {"weight"}:
         raise InputError(
@@ -116,7 +56,7 @@ def _part_and_weight(item: pytest.Item, assignment: Assignment) -> tuple[str, fl
         raise InputError(f"{where} is marked with `{part}`, which is not a part with checks")
     if not isinstance(weight, int | float) or not 0 < weight < 1e9:
         raise InputError(f"{where}: its weight must be a positive number")
-    if not is_hidden(item) and "reference" in item.fixturenames:  # type: ignore[attr-defined]
+    if not is_hidden(item) and "reference" in item.fixturenames:
         raise InputError(f"{where} uses `reference`, which students will not have")
     return part, weight
 
@@ -158,4 +98,6 @@ def _has_chosen_ids(item: pytest.Item) -> bool:
         return all_have_ids or bool(mark.kwargs.get("ids"))
 
     marks = list(item.iter_markers("parametrize"))
-    return bool(marks) and all(map(is_named, marks))
+    declared = re.findall(r"\w+", " ".join(str(mark.args[:1]) for mark in marks))
+    from_fixtures = item.callspec.params.keys() - declared  # type: ignore[attr-defined]
+    return not from_fixtures and all(map(is_named, marks))

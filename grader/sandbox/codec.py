@@ -1,4 +1,4 @@
-"""Values as plain data. Decoding runs no code and builds nothing that a message does not pay for.
+"""Values as plain data. Decoding runs nothing that was sent, and builds only what it pays for.
 
 A message is one flat msgpack list, so its length and depth are known before anything is built.
 Numbers, text and None stand for themselves. Any other value is a tag followed by its contents.
@@ -7,7 +7,7 @@ Numbers, text and None stand for themselves. Any other value is a tag followed b
 import math
 import numbers
 import re
-from collections import deque
+from collections import deque, namedtuple
 from collections.abc import Callable, Iterator
 from decimal import Decimal
 from functools import lru_cache
@@ -25,8 +25,10 @@ DEEPEST = 32
 
 LIST, TUPLE, SET, DICT, ARRAY, SCALAR, BYTES, BIG_INT, COMPLEX, GENERATOR, OBJECT = range(11)
 VECTOR, FLOAT64 = 11, 12  # short forms of the commonest ARRAY and SCALAR
-_TAGS = [Ext(code, b"") for code in range(13)]
+NAMED_TUPLE = 13
+_TAGS = [Ext(code, b"") for code in range(14)]
 _FLOAT64 = np.dtype(float)
+_VALUE_LIBRARIES = {"pandas", "scipy", "collections", "datetime", "decimal", "fractions"}
 _PLAIN_DTYPE = re.compile(r"[<>|][biufcSU][1-9]\d{0,6}")
 
 _Token = None | bool | int | float | str | Ext
@@ -40,9 +42,12 @@ class Malformed(Exception):
     """Bytes that are not a message."""
 
 
-def encode(value: Any, limit: int, refer: Callable[[Any], tuple]) -> bytes:
-    """`refer` gives plain data to stand for an object that stays on this side."""
-    writer = _Writer(limit, refer)
+def encode(value: Any, limit: int, refer: Callable[[Any], tuple], exact: bool = False) -> bytes:
+    """`refer` gives plain data to stand for an object that is not plain itself.
+
+    A library's value, such as a data frame, is simplified to plain data unless `exact`.
+    """
+    writer = _Writer(limit, refer, exact)
     writer.write(value, 0)
     data = _encode_tokens(writer.tokens)
     writer.spend(len(data) - writer.spent)
@@ -58,12 +63,20 @@ def decode(data: bytes, resolve: Callable[..., Any]) -> Any:
         raise Malformed(str(error)) from None
 
 
+def is_library_value(value: Any) -> bool:
+    library = type(value).__module__.partition(".")[0]
+    if library == "numpy":
+        return isinstance(value, np.ndarray)  # a matrix, or an array of objects or dates
+    return library in _VALUE_LIBRARIES and not callable(value)
+
+
 class _Writer:
-    def __init__(self, limit: int, refer: Callable[[Any], tuple]) -> None:
+    def __init__(self, limit: int, refer: Callable[[Any], tuple], exact: bool) -> None:
         self.tokens: list[_Token] = []
         self.spent = 0
         self._limit = limit
         self._refer = refer
+        self._exact = exact
 
     def spend(self, size: int) -> None:
         self.spent += size
@@ -91,6 +104,10 @@ class _Writer:
             )
         elif depth > DEEPEST:
             raise TooLarge(f"nested over {DEEPEST} deep")
+        elif self._exact and is_library_value(value):
+            self._write_all(OBJECT, self._refer(value), depth)
+        elif kind is not tuple and isinstance(value, tuple) and hasattr(kind, "_fields"):
+            self._write_all(NAMED_TUPLE, (tuple(kind._fields), *value), depth)
         elif isinstance(value, tuple):
             self._write_all(TUPLE, value, depth)
         elif isinstance(value, dict):
@@ -162,6 +179,8 @@ def _read(token: Any, tokens: Iterator[Any], resolve: Callable[..., Any], depth:
         return items
     if tag == OBJECT:
         return resolve(*items)
+    if tag == NAMED_TUPLE:
+        return _named_tuple(items[0])(*items[1:])
     # One by one, so that the watchdog can interrupt it if the keys were chosen to collide.
     if tag == DICT:
         return {key: items[2 * at + 1] for at, key in enumerate(items[::2])}
@@ -182,6 +201,13 @@ def _read_bytes(tag: int, data: bytes, tokens: Iterator[Any]) -> Any:
     if not data and math.prod(filter(None, array.shape)) > MOST_TOKENS:
         raise ValueError("an empty array with too many rows")
     return array.copy()
+
+
+@lru_cache(maxsize=64)
+def _named_tuple(fields: tuple[str, ...]) -> Any:
+    if len(fields) > 255:
+        raise ValueError("too many fields")
+    return namedtuple("Result", fields, rename=True)  # it accepts identifiers only
 
 
 @lru_cache(maxsize=64)

@@ -1,15 +1,17 @@
 """The records that pass between a judge and its worker."""
 
 import builtins
+from typing import Any
 
 import numpy as np
 from msgspec import Struct
 
-from grader.assignment.variants import StaffCode
+from grader.assignment.variants import StaffCode, Variant
 from grader.loader import Wanted
 from grader.results import Location
 
 LONGEST_TEXT = 2000
+MOST_WARNINGS = 8  # a call
 OUT_OF_MEMORY = 71  # a worker's exit status when it has no room even to reply
 
 # Exceptions that cross by kind, so that `pytest.raises(ValueError)` works on student code.
@@ -30,6 +32,16 @@ class Task(Struct, kw_only=True):
     reply_limit: int
 
 
+class Start(Struct, array_like=True, kw_only=True):
+    """Begins a check."""
+
+    seed: int
+    room: int  # for printed output
+    whole: bool
+    in_place: bool
+    variant: Variant | None  # for staff code
+
+
 class Raised(Struct, array_like=True):
     """An exception on the other side."""
 
@@ -45,6 +57,8 @@ class News(Struct, array_like=True):
     changed: list[int] = []  # positions of arguments that no longer hold their values
     forbidden: list[str] = []
     threads_left: bool = False
+    warnings: list[tuple[str, str]] = []  # category and text
+    new_values: list[Any] = []  # of the changed arguments, for a part that works in place
 
 
 def describe(error: BaseException) -> Raised:

@@ -23,6 +23,10 @@ class Output(io.RawIOBase):
         self._stream = io.TextIOWrapper(self, "utf-8", "replace", write_through=True)
         sys.stdout = sys.stderr = self._stream
 
+    @property
+    def has_room(self) -> bool:
+        return self._room > 0
+
     def take(self) -> str:
         text = self._kept.decode(errors="replace")
         self._kept.clear()
@@ -30,7 +34,7 @@ class Output(io.RawIOBase):
 
     def _print_if_room(self, *values: object, file: Any = None, **options: Any) -> None:
         # Formatting an array takes far longer than a step of most algorithms.
-        if self._room > 0 or (file or sys.stdout) is not self._stream:
+        if self.has_room or (file or sys.stdout) is not self._stream:
             self._print(*values, file=file, **options)
 
     def write(self, data: Any) -> int:

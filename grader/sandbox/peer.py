@@ -15,14 +15,16 @@ from grader.sandbox.randomness import AnyGenerator, handed_over, restore, state_
 
 __tracebackhide__ = True
 
+# No comparison or arithmetic: an object that claims to equal anything would forge a verdict.
 OPERATIONS: dict[str, Callable[..., Any]] = {
     "call": operator.call,
     "getattr": getattr,
     "setattr": setattr,
-    "getitem": operator.getitem,
     "len": len,
     "iter": iter,
     "next": next,
+    "getitem": operator.getitem,
+    "setitem": operator.setitem,
 }
 
 
@@ -40,39 +42,36 @@ class Remote:
             raise AttributeError(name)
         return self._peer.ask("getattr", (self, name), {})
 
-    def __setattr__(self, name: str, value: Any) -> None:
-        self._peer.ask("setattr", (self, name, value), {})
-
-    def __getitem__(self, key: Any) -> Any:
-        return self._peer.ask("getitem", (self, key), {})
-
-    def __len__(self) -> int:
-        return self._peer.ask("len", (self,), {})
-
-    def __iter__(self) -> Any:
-        return self._peer.ask("iter", (self,), {})
-
-    def __next__(self) -> Any:
-        return self._peer.ask("next", (self,), {})
-
     def __bool__(self) -> bool:
         return True
 
-    def __deepcopy__(self, memo: object) -> "Remote":
-        return self
+    def __deepcopy__(self, memo: object) -> Any:
+        return self._peer.copy_of(self)
 
     def __repr__(self) -> str:
         return f"<{self.__name__}>"
 
 
+def _forwarding(operation: str) -> Callable[..., Any]:
+    return lambda self, *others: self._peer.ask(operation, (self, *others), {})
+
+
+for _name in OPERATIONS.keys() - {"call", "getattr"}:
+    setattr(Remote, f"__{_name}__", _forwarding(_name))
+
+
 class Peer(ABC):
     """A request is `(operation, args, kwargs, None)`; a reply `(kind, value, states, news)`."""
+
+    sends_exactly = False
 
     def __init__(self, channel: Channel, send_limit: int) -> None:
         self.channel = channel
         self._send_limit = send_limit
         self._objects: dict[int, Any] = {}
-        self._handles = itertools.count()
+        self._handles: dict[int, int] = {}  # by id, so that an object keeps its identity
+        self._remotes: dict[int | str, Remote] = {}
+        self._numbers = itertools.count()
 
     def ask(self, operation: str, args: tuple, kwargs: dict[str, Any]) -> Any:
         """Have the other side do something, and serve its requests until it is done."""
@@ -110,7 +109,7 @@ class Peer(ABC):
         self.send(reply)
 
     def encode(self, message: tuple) -> bytes:
-        return codec.encode(message, self._send_limit, self._refer)
+        return codec.encode(message, self._send_limit, self._refer, self.sends_exactly)
 
     def send(self, data: bytes) -> None:
         self.channel.send(data)
@@ -126,18 +125,28 @@ class Peer(ABC):
 
     def forget_objects(self) -> None:
         self._objects.clear()
+        self._handles.clear()
 
-    def _refer(self, value: Any) -> tuple[int | str, str | None]:
+    def _refer(self, value: Any) -> tuple:
         if isinstance(value, Remote):
             return value._handle, None
-        self._objects[handle := next(self._handles)] = value
+        if id(value) not in self._handles:
+            self._handles[id(value)] = handle = next(self._numbers)
+            self._objects[handle] = value
         name = getattr(value, "__name__", None)
-        return handle, name if type(name) is str else f"{type(value).__name__} object"
+        name = name if type(name) is str else f"{type(value).__name__} object"
+        return self._handles[id(value)], name
 
-    def _resolve(self, handle: int | str, name: str | None) -> Any:
-        if name is not None:
-            return Remote(self, handle, str(name)[:100])
-        return Named(handle) if isinstance(handle, str) else self._objects[handle]
+    def _resolve(self, handle: Any, name: str | None) -> Any:
+        if name is None:
+            return self._objects[handle]
+        if type(handle) is not int:
+            raise TypeError("not a handle")
+        return self._remotes.setdefault(handle, Remote(self, handle, str(name)[:100]))
+
+    def copy_of(self, remote: Remote) -> Any:
+        """A copied callback is the same callback."""
+        return remote
 
     # What the two sides do differently:
 
@@ -157,10 +166,6 @@ class Peer(ABC):
     def hear(self, news: Any) -> None:
         """Take in what came along with a reply."""
         return
-
-
-class Named(str):
-    """A top-level name of the submission, not yet looked up."""
 
 
 def _generators(args: tuple, kwargs: dict[str, Any]) -> list[AnyGenerator]:

@@ -2,12 +2,14 @@
 
 import hashlib
 import random
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 AnyGenerator = np.random.Generator | np.random.RandomState | random.Random
 _BIT_GENERATORS = ("PCG64", "PCG64DXSM", "MT19937", "Philox", "SFC64")
+_reseeded: set[str] = set()  # modules whose global generator a check has seeded
 
 
 class _SecretSeed(np.random.SeedSequence):
@@ -36,8 +38,40 @@ def seed_globals(seed: int) -> None:
     """Make `random`, `np.random` and unseeded `default_rng()` repeat from run to run."""
     random.seed(seed)
     np.random.seed(seed % 2**32)
+    _reseeded.clear()
     entropy = (derive_seed(seed, count) for count in range(2**62))
     np.random.bit_generator.randbits = lambda bits: next(entropy)  # type: ignore[attr-defined]
+
+
+def notice_seeding() -> None:
+    """A check that calls `np.random.seed` or `random.seed` means it for student code too."""
+
+    def noticing(module: Any, seed: Callable[..., None]) -> Callable[..., None]:
+        def call(*args: Any, **kwargs: Any) -> None:
+            seed(*args, **kwargs)
+            _reseeded.add(module.__name__)
+
+        return call
+
+    for module in (random, np.random):
+        vars(module)["seed"] = noticing(module, module.seed)
+
+
+def take_chosen_states() -> tuple[Any, Any] | None:
+    """The states of the global generators that were seeded since the last time of asking."""
+    if not _reseeded:
+        return None
+    python = random.getstate() if "random" in _reseeded else None
+    numpy = np.random.get_state() if "numpy.random" in _reseeded else None
+    _reseeded.clear()
+    return python, numpy
+
+
+def set_global_states(python: Any, numpy: Any) -> None:
+    if python:
+        random.setstate(python)
+    if numpy:
+        np.random.set_state(numpy)
 
 
 def state_of(generator: AnyGenerator) -> Any:

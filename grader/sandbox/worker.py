@@ -1,23 +1,34 @@
 """The process that runs student code. It knows no check, seed, reference or score."""
 
+import copy
 import os
+import pickle
 import sys
 import tempfile
 import threading
+import warnings
 from functools import partial
 from pathlib import Path
 from typing import Any, NoReturn
 
 import msgspec
 
-from grader.assignment.variants import Variant
 from grader.loader import Instance, Plan, Unavailable, plan_submission
 from grader.sandbox.arguments import is_unchanged, snapshot
 from grader.sandbox.channel import Channel, Closed, TooLarge
-from grader.sandbox.messages import ERROR_KINDS, OUT_OF_MEMORY, News, Raised, Task, describe
+from grader.sandbox.messages import (
+    ERROR_KINDS,
+    MOST_WARNINGS,
+    OUT_OF_MEMORY,
+    News,
+    Raised,
+    Start,
+    Task,
+    describe,
+)
 from grader.sandbox.output import Output
-from grader.sandbox.peer import Named, Peer, Remote
-from grader.sandbox.randomness import seed_globals
+from grader.sandbox.peer import Peer, Remote
+from grader.sandbox.randomness import seed_globals, set_global_states
 from grader.sandbox.staff_code import StaffPlan
 
 
@@ -29,7 +40,10 @@ class Worker(Peer):
         self._lock = threading.RLock()  # student code may make callbacks from several threads
         self._plan: Plan | StaffPlan | None = None
         self._instance: Instance | StaffPlan | None = None
-        self._changed: list[int] = []
+        self._news = News()
+        self._in_place = False
+        self._load_error: BaseException | None = None
+        self._show_warning, warnings.showwarning = warnings.showwarning, self._note_warning
 
     def serve(self) -> NoReturn:
         while True:
@@ -39,17 +53,29 @@ class Worker(Peer):
             else:
                 self.answer(operation, args, kwargs)
 
-    def _begin(
-        self, seed: int, room: int, whole: bool, stand_ins: dict[str, tuple], variant: tuple | None
-    ) -> None:
+    def _begin(self, fields: tuple, stand_ins: dict[str, tuple]) -> None:
         assert self._plan
+        start = msgspec.convert(fields, Start)
         if isinstance(self._plan, StaffPlan):
-            self._plan.variant = Variant(*variant) if variant else None
+            self._plan.variant = start.variant
         self.forget_objects()
-        self._output.start(room)
-        seed_globals(seed)
-        helpers = {name: _with_arity(*stand_in) for name, stand_in in stand_ins.items()}
-        self._instance = self._plan.instantiate(whole, helpers)
+        self._output.start(start.room)
+        self._in_place = start.in_place
+        seed_globals(start.seed)
+        helpers = {name: _as_stand_in(*stand_in) for name, stand_in in stand_ins.items()}
+        self._instance = self._plan.instantiate(start.whole, helpers)
+
+    def _resolve(self, handle: Any, name: str | None) -> Any:
+        if type(handle) is bytes:  # the judge is trusted; nothing like this goes the other way
+            return pickle.loads(handle)
+        if type(handle) is not str:
+            return super()._resolve(handle, name)
+        assert self._instance
+        try:
+            return self._instance.get(handle)
+        except BaseException as error:
+            self._load_error = error
+            return None
 
     def perform(self, operation: str, args: tuple, kwargs: dict[str, Any]) -> Any:
         if operation == "plan":
@@ -62,14 +88,28 @@ class Worker(Peer):
         assert self._instance
         if operation == "get":
             return self._instance.get(args[0])
-        target, *rest = args
-        if isinstance(target, Named):
-            target = self._instance.get(str(target))
-        given = [*rest, *kwargs.values()]
+        if operation == "seed":
+            return set_global_states(*args)
+        if error := self._load_error:
+            self._load_error = None
+            raise error
+        if operation == "copy":
+            return copy.deepcopy(args[0])
+        warnings.filterwarnings("default", append=True)  # forgets which were shown before
+        given = [*args[1:], *kwargs.values()]
         before = snapshot(given)
-        value = super().perform(operation, (target, *rest), kwargs)
-        self._changed = [at for at, kept in enumerate(before) if not is_unchanged(given[at], kept)]
+        value = super().perform(operation, args, kwargs)
+        changed = [at for at, kept in enumerate(before) if not is_unchanged(given[at], kept)]
+        self._news.changed = changed
+        self._news.new_values = [given[at] for at in changed] if self._in_place else []
         return value
+
+    def _note_warning(self, message: Any, category: type, *where: Any, **more: Any) -> None:
+        if len(self._news.warnings) < MOST_WARNINGS:
+            builtin = next(kind for kind in category.__mro__ if kind.__module__ == "builtins")
+            self._news.warnings.append((builtin.__name__, str(message)[:200]))
+        if self._output.has_room:
+            self._show_warning(message, category, *where, **more)
 
     def ask(self, operation: str, args: tuple, kwargs: dict[str, Any]) -> Any:
         with self._lock:
@@ -80,10 +120,11 @@ class Worker(Peer):
             super().send(data)
 
     def news(self) -> Any:
-        forbidden = sorted(self._instance.forbidden_used) if self._instance else []
-        changed, self._changed = self._changed, []
-        news = News(self._output.take(), changed, forbidden, threading.active_count() > 1)
-        return None if news == _NO_NEWS else msgspec.to_builtins(news)
+        news, self._news = self._news, News()
+        news.output = self._output.take()
+        news.forbidden = sorted(self._instance.forbidden_used) if self._instance else []
+        news.threads_left = threading.active_count() > 1
+        return None if news == _NO_NEWS else msgspec.structs.astuple(news)
 
     def describe_error(self, error: BaseException) -> Raised:
         if isinstance(error, Unavailable):
@@ -101,9 +142,9 @@ class Worker(Peer):
 _NO_NEWS = News()
 
 
-def _with_arity(function: Remote, arity: int | None) -> Any:
+def _as_stand_in(function: Remote, arity: int | None, keywords_only: list[str]) -> Any:
     stand_in = partial(function)
-    stand_in.arity = arity  # type: ignore[attr-defined]
+    vars(stand_in).update(arity=arity, keywords_only=keywords_only)
     return stand_in
 
 

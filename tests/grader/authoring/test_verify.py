@@ -20,6 +20,7 @@ def test_a_sound_assignment_passes_and_shows_what_catches_what(tmp_path, capsys)
     status, output = verify(tmp_path, SOUND, capsys, "--seeds", "3")
     assert status == 0
     assert "length__squared  x  x" in output
+    assert "An empty list passes test_hidden.py::test_length" in output
 
 
 @pytest.fixture(scope="module")

@@ -87,3 +87,19 @@ def test_a_withheld_grade_gives_status_3_and_is_tried_again(grade, tmp_path):
     write_files(tmp_path / "norms", {"test_public.py": faulty})
     grade(status=3)
     assert "Graded 2 submissions" in grade(status=3)
+
+
+def test_a_module_reached_through_the_path_counts_as_the_assignment(grade, tmp_path):
+    check = """
+        import sys; sys.path.insert(0, "../common")
+        from cases import SIDE
+
+        @pytest.mark.part("length")
+        def test_side(student):
+            assert student.length([SIDE]) == SIDE
+    """
+    write_files(tmp_path, {"common/cases.py": "SIDE = 1"})
+    write_files(tmp_path / "norms", {"test_public.py": check})
+    grade()
+    write_files(tmp_path, {"common/cases.py": "SIDE = 20"})
+    assert "Graded 2 submissions" in grade()

@@ -8,6 +8,8 @@ SOLUTION = """
     import numpy as np
     from concurrent.futures import ThreadPoolExecutor
 
+    from collections import namedtuple
+
     LIMIT = 3
     calls = []
 
@@ -24,6 +26,12 @@ SOLUTION = """
     def adder(n): return lambda x: x + n
     def batches(n): yield from range(n)
     def refuse(): raise ValueError("no")
+    def exhausted(_): next(iter([]))
+    def pair(): return namedtuple("Pair", "w loss")(1, 2)
+    def kind(value): return type(value).__name__
+    def overflow(): return np.exp(np.array([1e4]))
+    def global_draw(): return np.random.rand()
+    def step(weights): weights["w"] -= 1
     def count():
         calls.append(1)
         return len(calls)
@@ -64,9 +72,40 @@ CHECKS = """
         assert student.adder(2)(3) == 5 and list(student.batches(3)) == [0, 1, 2]
         assert student.LIMIT == 3 and not hasattr(student, "absent")
 
+    def test_objects_keep_their_identity_and_can_be_copied(student):
+        import copy
+        model = student.Mean()
+        assert model.fit([1.0]) is model
+        copy.deepcopy(model).fit([5.0])
+        assert model.mean_ == 1 and student.apply(student.echo, 1) == 2
+
+    def test_types_survive(student):
+        from collections import Counter
+        assert student.pair().loss == 2
+        values = Counter("aa"), np.array(["a", 1], dtype=object), np.eye(2).view(np.matrix)
+        assert [student.kind(value) for value in values] == ["Counter", "ndarray", "matrix"]
+
+    def test_warnings(student):
+        with pytest.warns(RuntimeWarning, match="overflow"):
+            student.overflow()
+        with np.errstate(over="raise"), pytest.raises(FloatingPointError):
+            student.overflow()
+
+    def test_a_seed_that_the_check_chooses(student):
+        np.random.seed(3)
+        assert student.global_draw() == np.random.RandomState(3).rand()
+
+    @pytest.mark.part("step")
+    def test_a_part_that_works_in_place(student):
+        w = np.ones(2)
+        student.step({"w": w})
+        assert not w.any()
+
     def test_exceptions(student):
         with pytest.raises(ValueError, match="no"):
             student.refuse()
+        with pytest.raises(RuntimeError):
+            list(map(student.exhausted, [1]))
 
     @pytest.mark.parametrize("turn", [1, 2])
     def test_each_check_gets_a_fresh_module(student, turn):
@@ -92,10 +131,12 @@ WITH_FIXTURES = """
 @pytest.mark.parametrize("extra", ["", WITH_FIXTURES], ids=["directly", "through pytest"])
 def test_everything_crosses(tmp_path, extra):
     files = {
-        "assignment.yaml": "name: kit\nreference: solution.py\nparts: {use: {points: 1}}",
+        "assignment.yaml": "name: kit\nreference: solution.py\n"
+        "parts: {use: {points: 1}, step: {points: 1, in_place: true}}",
         "solution.py": SOLUTION,
         "test_hidden.py": CHECKS + extra,
     }
     for result in grade_all(tmp_path, files, {"one": SOLUTION, "two": SOLUTION}).values():
         assert [(c.id, c.message) for c in result.checks if c.status != "passed"] == []
-        assert len(result.checks) == 10 + bool(extra)
+        assert len(result.checks) == 15 + bool(extra)
+        assert result.score == 2

@@ -16,7 +16,7 @@ CLASS = {
     "stub": "def length(v):\n    raise NotImplementedError\n" + NORMALISE,
     "hangs": "def length(v):\n    while True: pass\n" + NORMALISE,
     "syntax": "def length(v):\n    return (v\n\n" + NORMALISE,
-    "keywords": "def length(vec, p=2):\n    return 0\ndef normalise(v):\n    return v / length(vec=v)",
+    "keywords": "def length(vec, p=2): return 0\ndef normalise(v): return v / length(vec=v)",
     "both_wrong": "def length(v):\n    return 1\ndef normalise(v):\n    return -v / length(v)",
     "calls_later": "def length(v):\n    return v[0] / normalise(v)[0]\ndef normalise(v):\n    pass",
     "drains": "def length(v):\n    return 0\ndef normalise(v):\n    while True: length(v)",
@@ -127,6 +127,64 @@ def test_stand_ins_follow_the_conventions_and_style_that_the_student_relies_on(t
     }
     submissions = {
         "ties": "def sign(v): return v\ndef positives(v): return np.sum(sign(v) == 1)",
-        "columns": "def sign(v): return v[:, None]\ndef positives(v): return sum(sign(v)[:, 0] == 1)",
+        "columns": "def sign(v): return v[:, None]\ndef positives(v): return sum(sign(v).T[0] > 0)",
     }
     assert [result.score for result in grade_all(tmp_path, files, submissions).values()] == [2, 2]
+
+
+def test_classes_and_keywords(tmp_path):
+    solution = """
+        def loss(w, *, lam=0): return w + lam
+        def best(w): return loss(w, lam=2)
+        class Layer:
+            def __init__(self, size): self.size = size
+            def __call__(self, x): return self.size * x
+        class Wide(Layer):
+            def __init__(self): self.size = 4
+        def net(x):
+            layer = Layer(3)
+            return layer(x) + layer.size
+    """
+    files = {
+        "assignment.yaml": """
+            name: nets
+            reference: solution.py
+            parts:
+              loss: {points: 1}
+              best: {points: 2, uses: [loss]}
+              Layer: {points: 4}
+              net: {points: 8, uses: [Layer]}
+              Wide: {points: 16, uses: [Layer]}
+        """,
+        "solution.py": solution,
+        "test_hidden.py": """
+            CASES = {"loss": "loss(1)", "best": "best(1)", "net": "net(1)"}
+            CASES |= {"Layer": "Layer(2)(3)", "Wide": "Wide()(3)"}
+
+            MARKED = [pytest.param(name, marks=pytest.mark.part(name)) for name in CASES]
+
+            @pytest.mark.parametrize("part", MARKED)
+            def test_part(student, reference, part):
+                assert eval("student." + CASES[part]) == eval("reference." + CASES[part])
+        """,
+    }
+    wrong = solution.replace("w + lam", "-w").replace("self.size * x", "self.size + x")
+    result = grade_all(tmp_path, files, {"wrong": wrong})["wrong"]
+    assert result.score == 2 + 8
+    assert "`Wide` may fail only because it inherits from a wrong `Layer`" in result.flags[0]
+
+
+def test_an_object_is_named_by_what_the_check_read_from_it(tmp_path):
+    fit = "class fit:\n    def __init__(self, v): self.w = {}\n"
+    files = {
+        "assignment.yaml": "name: fits\nreference: solution.py\nparts: {fit: {points: 1}}",
+        "solution.py": fit.format("sum(v) / len(v)"),
+        "mistakes.py": fit.format("sum(v)").replace("fit:", 'fit__sum:\n    "It sums."'),
+        "test_hidden.py": """
+            @pytest.mark.part("fit")
+            def test_fit(student):
+                assert student.fit([1, 2, 6]).w == 3
+        """,
+    }
+    results = grade_all(tmp_path, files, {"sum": fit.format("9"), "median": fit.format("2")})
+    assert [result.parts[0].diagnosis for result in results.values()] == ["It sums.", None]
