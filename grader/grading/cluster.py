@@ -1,17 +1,20 @@
 """A pool on a Dask cluster. Each job is sent to one node that has been found fit."""
 
+import asyncio
 import logging
 import time
 from collections import deque
 from collections.abc import Iterable, Iterator
-from concurrent.futures import FIRST_COMPLETED, Future, wait
+from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, wait
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import dask.config
+from dask.utils import parse_timedelta
 from distributed import Client
+from distributed.comm import get_address_host_port
 
 from grader.assignment import Assignment
 from grader.errors import GraderFault, InputError
@@ -48,18 +51,17 @@ class ClusterPool:
         self._parcel = make_parcel(assignment, setup)
         self._address = address
         self._nodes: dict[str, _Node] = {}
-        self._refused: dict[str, str] = {}  # why, by address
+        self._refused: set[str] = set()
         self._orphans: deque[_Order] = deque()  # their node failed them
         self._ready: Ready | None = None
         self._surveyed = 0.0
         dask.config.set({"distributed.admin.large-graph-warning-threshold": "2GB"})
         try:
+            get_address_host_port(address)  # on a malformed one, a Client hangs for a minute
             self._client = Client(address, set_as_default=False)
         except (OSError, ValueError, RuntimeError) as error:
             raise InputError(f"cannot reach a Dask scheduler at {address}: {error}") from None
-        self._patience = dask.utils.parse_timedelta(
-            dask.config.get("distributed.comm.timeouts.connect")
-        )
+        self._patience = parse_timedelta(dask.config.get("distributed.comm.timeouts.connect"))
 
     def ready(self) -> Ready:
         """The layers are those of every node that is here now. Later ones need them too."""
@@ -104,14 +106,18 @@ class ClusterPool:
         node.running[future] = order
 
     def _submit(self, address: str, *call: Any) -> Future:
-        # Unlike Dask's own futures, these never block on a result that was lost with its node.
-        return self._client.get_executor(workers=[address], pure=False).submit(*call)
+        """Done only once the result is here: fetching one that went with its node never ends."""
+        task = self._client.submit(*call, workers=[address], pure=False)
+
+        async def fetch() -> Any:
+            return await self._client.gather(task, asynchronous=True)
+
+        return asyncio.run_coroutine_threadsafe(fetch(), self._client.loop.asyncio_loop)
 
     def _collect(self) -> Iterator[tuple[Any, Any]]:
         for node in list(self._nodes.values()):
             for future in [future for future in node.running if future.done()]:
-                if why := _failure(future):
-                    self._refuse(node.address, why)
+                if self._lets_down(node, future):
                     break
                 yield node.running.pop(future).key, future.result()
 
@@ -141,10 +147,10 @@ class ClusterPool:
         try:
             present = self._client.nthreads()
         except Exception as error:
-            raise InputError(f"lost the Dask scheduler at {self._address}: {error}") from None
+            raise InputError(f"lost the Dask scheduler at {self._address}") from error
         for address in self._nodes.keys() - present.keys():
             self._drop(address)
-        if new := sorted(present.keys() - self._nodes.keys() - self._refused.keys()):
+        if new := sorted(present.keys() - self._nodes.keys() - self._refused):
             # Asked first, so that a node with other versions is never sent the answers.
             objections = self._client.run(
                 require_versions, self._parcel.versions, workers=new, on_error="return"
@@ -162,17 +168,27 @@ class ClusterPool:
         self._nodes[address] = _Node(address, threads, station, greeting)
 
     def _admit(self, node: _Node) -> None:
+        if self._lets_down(node, node.greeting):
+            return
         needed = self._ready.layers if self._ready else []
-        if why := _failure(node.greeting):
-            self._refuse(node.address, why)
-        elif lacking := [name for name in needed if name not in node.greeting.result().layers]:
+        if lacking := [name for name in needed if name not in node.greeting.result().layers]:
             self._refuse(node.address, f"it lacks {' and '.join(lacking)}, unlike the others")
         else:
             node.is_fit = True
 
+    def _lets_down(self, node: _Node, finished: Future) -> bool:
+        """Whether `finished` has no result. Then the node is given up."""
+        try:
+            finished.result()
+        except CancelledError:  # by Dask, which has lost its scheduler
+            self._drop(node.address)
+        except Exception as error:
+            self._refuse(node.address, str(error) or repr(error))
+        return node.address not in self._nodes
+
     def _refuse(self, address: str, why: str) -> None:
         _log.warning("grader: refused the node %s: %s", address, why)
-        self._refused[address] = why
+        self._refused.add(address)
         self._drop(address)
 
     def _drop(self, address: str) -> None:
@@ -183,10 +199,3 @@ class ClusterPool:
 
     def close(self) -> None:
         self._client.close()
-
-
-def _failure(future: Future) -> str | None:
-    if future.cancelled():
-        return "its work was cancelled"
-    error = future.exception()
-    return None if error is None else str(error) or repr(error)

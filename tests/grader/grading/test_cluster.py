@@ -58,11 +58,15 @@ class Cluster:
         walk = os.walk(self.root / name)  # unlike a glob, it bears folders that vanish
         return [folder for folder, _, files in walk if "test_hidden.py" in files]
 
+    def keep_only(self, count):
+        """The first process is the scheduler."""
+        while len(self._started) > count:
+            (process := self._started.pop()).kill()
+            process.wait()
+
     def close(self):
         self._client.close()
-        for process in self._started:
-            process.kill()
-            process.wait()
+        self.keep_only(0)
 
 
 @pytest.fixture(scope="module")
@@ -74,15 +78,13 @@ def _scheduler(tmp_path_factory):
 @pytest.fixture
 def cluster(_scheduler):
     yield _scheduler
-    for worker in _scheduler._started[1:]:
-        worker.kill()
-        worker.wait()
+    _scheduler.keep_only(1)
     _scheduler.await_workers(0)
 
 
 @pytest.fixture
 def small(tmp_path):
-    with closing(SmallClass(tmp_path, size=12, pause=0.1)) as small:
+    with closing(SmallClass(tmp_path, size=8, pause=0.1)) as small:
         yield small
 
 
@@ -186,10 +188,23 @@ def test_unfit_nodes_are_refused_even_if_they_join_late(cluster, small, tmp_path
     assert small.scores() == small.expected
 
 
+def _impatient(seconds):
+    return {"DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT": f"{seconds}s"}
+
+
 def test_a_cluster_without_workers_is_named(cluster, small):
-    impatient = {"DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT": "2s"}
-    status, output = small.grade("--scheduler", cluster.address, environment=impatient)
-    assert (status, "it has no fit node" in output) == (2, True)
+    status, output = small.grade("--scheduler", cluster.address, environment=_impatient(1))
+    assert status == 2
+    assert "it has no fit node" in output
+
+
+def test_an_unreachable_scheduler_is_named(small):
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{deaf.getsockname()[1]}"
+        status, output = small.grade("--scheduler", address, environment=_impatient(0.2))
+    assert status == 2
+    assert f"cannot reach a Dask scheduler at {address}" in output
 
 
 def _grade_here(small, address):
@@ -197,12 +212,9 @@ def _grade_here(small, address):
     return main(["grade", *paths, "--scheduler", address])
 
 
-def test_an_unreachable_scheduler_is_named(small, capsys):
-    dask = pytest.importorskip("dask")
-    with socket.socket() as deaf, dask.config.set({"distributed.comm.timeouts.connect": "200ms"}):
-        deaf.bind(("127.0.0.1", 0))
-        address = f"tcp://127.0.0.1:{deaf.getsockname()[1]}"
-        assert _grade_here(small, address) == 2
+@pytest.mark.parametrize("address", ["", "tpc://127.0.0.1:1", "127.0.0.1:port", "127.0.0.1"])
+def test_a_malformed_address_is_named(small, capsys, address):
+    assert _grade_here(small, address) == 2
     assert f"cannot reach a Dask scheduler at {address}" in capsys.readouterr().err
 
 

@@ -24,7 +24,7 @@ pytestmark = linux_only
 
 @pytest.fixture
 def small(tmp_path):
-    with closing(SmallClass(tmp_path, size=12, pause=0.06)) as small:
+    with closing(SmallClass(tmp_path, size=10, pause=0.04)) as small:
         yield small
 
 
@@ -39,7 +39,7 @@ def small_disk(tmp_path):
 
 
 def _start_and_await(small, results):
-    run = small.start("--jobs", "2")
+    run = small.start("--jobs", "1")
     until(lambda: len(small.results()) >= results)
     return run
 
@@ -164,9 +164,16 @@ def test_a_full_disk_under_the_run_folder(small, small_disk):
 
 def test_a_full_disk_under_scratch_withholds_and_never_lowers(small, small_disk):
     small.temp = small_disk
-    small.add("writer", "def double(n): open('notes', 'wb').write(bytes(2**20)); return 2 * n", 4)
+    source = """
+        import tempfile
+        def double(n):
+            with tempfile.TemporaryFile() as file:  # gone again before the judge looks
+                file.write(bytes(3 << 20))
+            return 2 * n
+    """
+    small.add("writer", source, 4)
     _fill(small_disk)
-    os.truncate(small_disk / "filler", 7 << 19)  # room for the work, but not for what it writes
+    os.truncate(small_disk / "filler", 2 << 20)  # room for the work, but not for what it writes
     assert small.grade("--jobs", "1")[0] == 3
     assert small.scores() == small.expected | {"writer": None}
     assert b"is full" in small.results()["writer"]

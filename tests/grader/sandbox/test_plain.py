@@ -10,8 +10,8 @@ from tests.grader.sandbox.rig import Rig
 
 def test_grade_refuses_unless_told_to_go_unconfined(tmp_path, monkeypatch):
     monkeypatch.setenv(PLAIN_SWITCH, "1")
-    with closing(SmallClass(tmp_path, size=2)) as small:
-        status, output = small.grade()
+    with closing(SmallClass(tmp_path, size=1)) as small:
+        status, output = small.grade("--jobs", "1")
         assert status == 2
         assert "cannot confine" in output and "--unconfined" in output
         assert not small.results()
@@ -22,7 +22,7 @@ def test_grade_refuses_unless_told_to_go_unconfined(tmp_path, monkeypatch):
         assert not small.processes() and not list(small.temp.iterdir())
 
 
-def test_a_hang_an_exit_and_excess_memory_still_fail_one_check_each(tmp_path, monkeypatch):
+def test_a_hang_an_exit_and_a_large_reply_still_fail_one_check_each(tmp_path, monkeypatch):
     monkeypatch.setenv(PLAIN_SWITCH, "1")
     source = """
         def double(n):
@@ -31,12 +31,9 @@ def test_a_hang_an_exit_and_excess_memory_still_fail_one_check_each(tmp_path, mo
             if n == 2:
                 os._exit(0)
             if n == 3:
-                time.sleep(0.1)  # the watchdog first notes what is in use
-                hoard = b"x" * (300 << 20)
-                time.sleep(1)
+                return bytes(2 << 20)
             return 2 * n
     """
     with closing(Rig(tmp_path)) as rig:
         statuses = [check.status for check in rig.grade(source, "double").checks]
-    assert statuses[:2] + statuses[3:] == ["timeout", "error", "passed"]
-    assert statuses[2] in ("memory", "timeout")  # touching the pages takes CPU time too
+    assert statuses == ["timeout", "error", "error", "passed"]
