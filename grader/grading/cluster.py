@@ -112,7 +112,8 @@ class ClusterPool:
         async def fetch() -> Any:
             return await self._client.gather(task, asynchronous=True)
 
-        return asyncio.run_coroutine_threadsafe(fetch(), self._client.loop.asyncio_loop)
+        loop = self._client.loop.asyncio_loop  # type: ignore[union-attr]
+        return asyncio.run_coroutine_threadsafe(fetch(), loop)
 
     def _collect(self) -> Iterator[tuple[Any, Any]]:
         for node in list(self._nodes.values()):

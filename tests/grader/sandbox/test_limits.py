@@ -46,7 +46,7 @@ _OVER_A_LIMIT = {  # each ends by itself
 }
 _ENDINGS = {
     "loop in C": ("sum(range(10**10))", "timeout", "a loop may never end"),
-    "hoarding": ("[bytearray(2**20) for _ in range(1000)]", "memory", "256 MB of memory"),
+    "hoarding": ("[np.empty(2**17) for _ in range(1000)]", "memory", "256 MB of memory"),
     "closing its pipes": ("os.closerange(3, 64); spin(5)", "timeout", "a loop may never end"),
     "crash": ("ctypes.string_at(0)", "error", "crashes Python"),
     "abort": ("os.abort()", "error", "crashes Python"),
