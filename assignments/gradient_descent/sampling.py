@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from callbacks import Watched
 
-from grader.checks import require
+from grader.checks import Mismatch, require
 
 # The bounds in `certify_fresh` are worked out for this run: five epochs of six batches.
 FRESH_N, FRESH_SIZE, FRESH_STEPS = 240, 40, 30
@@ -62,6 +62,14 @@ def certify_coverage(batches: np.ndarray, n: int) -> None:
     require(not missed, f"never drawn in {batches.size} draws: {missed}", diagnosis)
 
 
+def certify_varied(singles: np.ndarray, n: int) -> None:
+    """Single draws follow no cycle. For 16 epochs of 3, that fails with a chance of 6**-15."""
+    if np.all(singles[n:] == singles[:-n]):
+        diagnosis = "With `batch_size = 1`, the samples come in the same order in every epoch."
+        # Generic: a fault that shows at every batch size has a better sentence elsewhere.
+        raise Mismatch(f"the same {n} draws come again and again", diagnosis, generic=True)
+
+
 def certify_uniform(batches: np.ndarray, n: int) -> None:
     """The two ends, the middle, the lower half and the even indices each get their share."""
     groups = [[0, n - 1], range(n // 4, n - n // 4), range(n // 2), range(0, n, 2)]
@@ -102,6 +110,12 @@ def certify_fresh(batches: np.ndarray) -> None:
         f"batch {gaps.argmax() + 1} holds only neighbouring indices",
         "A batch is a block of neighbouring samples, not a random choice among all of them.",
     )
+    # One index from each block of six: at most 6**40 / C(240, 40) < 1e-14.
+    require(
+        np.any(ordered // (FRESH_N // FRESH_SIZE) != np.arange(FRESH_SIZE)),
+        "every batch holds one index from each block of six samples",
+        "The batches are spread evenly over the samples, which random draws are not.",
+    )
     # Two batches that share 28 indices: at most C(30, 2) * C(40, 28) * (1/6)**28 < 1e-9.
     shared = np.triu(members @ members.T, 1)
     first, second = np.unravel_index(shared.argmax(), shared.shape)
@@ -115,6 +129,13 @@ def certify_fresh(batches: np.ndarray) -> None:
         shared.max() < 28,
         f"batches {first + 1} and {second + 1} share {shared.max():.0f} of their 40 indices",
         diagnosis,
+    )
+    # Two independent batches share 15 indices with a chance under C(40, 15) / 6**15 < 0.09, so
+    # all 29 neighbours do with one under 1e-30.
+    require(
+        shared.diagonal(1).min() < 15,
+        "every batch shares 15 or more of its 40 indices with the next",
+        "Each batch keeps much of the one before: each step needs a wholly new draw.",
     )
     # With over 20 indices in a batch, an independent one avoids them all with a chance under
     # (219/240)**40 < 0.026. For 15 of the 29 neighbours: at most C(29, 15) * 0.026**15 < 1e-15.

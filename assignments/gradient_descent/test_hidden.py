@@ -16,6 +16,7 @@ from sampling import (
     certify_coverage,
     certify_fresh,
     certify_uniform,
+    certify_varied,
     draw_batches,
 )
 from stochastic import certify_average, certify_sgd
@@ -60,10 +61,10 @@ def test_differences_twice(student, reference, rng):
     check_twice(rng, lambda rng: compare_differences(student, reference, rng, 3, 0.25, STEEP))
 
 
-def compare_limits(student, reference, rng, n, units):
-    # The matrix varies only a little with the seed. That keeps its eigenvalues well apart, as
+def compare_limits(student, reference, rng, n, units, mean=1.5):
+    # The matrix varies only a little with the seed. That keeps its eigenvalues apart, as
     # power iteration needs, and keeps the order in which a general solver lists them.
-    X = np.random.default_rng(5).normal(1.5, 1, (n, len(units))) * units
+    X = np.random.default_rng(5).normal(mean, 1, (n, len(units))) * units
     X *= rng.uniform(0.98, 1.02, X.shape)
     X[:, 0] = 1
     assert_limit(student.step_size_limit(X), reference.step_size_limit(X))
@@ -82,8 +83,8 @@ def test_limit(student, reference, rng, n, units):
 
 @part("step_size_limit")
 def test_limit_twice(student, reference, rng):
-    """Is right when called again."""
-    check_twice(rng, lambda rng: compare_limits(student, reference, rng, 11, [1, -3, 1]))
+    """Is right when two eigenvalues are close, and when called again."""
+    check_twice(rng, lambda rng: compare_limits(student, reference, rng, 11, [1, -2, 1.5], mean=0))
 
 
 def compare_descent(student, reference, bowl, lr, steps):
@@ -110,8 +111,14 @@ def test_descent(student, reference, rng, shape, lr, steps):
 
 @part("gradient_descent")
 def test_descent_twice(student, reference, rng):
-    """Takes a single step, and is right when called again."""
-    check_twice(rng, lambda rng: compare_descent(student, reference, Bowl(rng, d=12), 0.3, 1))
+    """Takes a single step, and descends from a hilltop, in one call after another."""
+    growing = "The path is wrong where the gradient grows: never shorten or skip a step."
+    check_special(
+        partial(compare_descent, student, reference),
+        (Bowl(rng), 0.3, 4),
+        (None, (Bowl(rng, d=12), 0.3, 1)),
+        (growing, (Bowl(rng, bend=-5, size=0.01), 0.3, 4)),
+    )
 
 
 def compare_newton(student, reference, bowl, steps):
@@ -139,14 +146,16 @@ def test_newton(student, reference, rng, shape, steps):
 
 @part("newton")
 def test_newton_twice(student, reference, rng):
-    """Takes a single step at any curvature, in one call after another."""
+    """Takes full steps at any curvature, even if they overshoot, in one call after another."""
     curvature = "The step is wrong when the Hessian is tiny or huge: look for damping or clipping."
+    overshoot = "The path is wrong where a full step overshoots: never shorten or skip a step."
     check_special(
-        partial(compare_newton, student, reference, steps=1),
-        (Bowl(rng),),
-        (None, (Bowl(rng),)),
-        (curvature, (Bowl(rng, scale=1e-9),)),
-        (curvature, (Bowl(rng, scale=STEEP, size=100),)),
+        partial(compare_newton, student, reference),
+        (Bowl(rng), 2),
+        (None, (Bowl(rng, d=12), 1)),
+        (curvature, (Bowl(rng, scale=1e-9), 1)),
+        (curvature, (Bowl(rng, scale=STEEP, size=100), 1)),
+        (overshoot, (Bowl(rng, bend=60, size=8), 2)),
     )
 
 
@@ -169,9 +178,11 @@ def test_sgd_twice(student, rng):
 
 @both_stochastic_parts
 def test_coverage(student, rng, name):
-    """Draws every sample, and nothing else."""
+    """Draws every sample, and nothing else, in batches and one at a time."""
     certify_coverage(draw_batches(getattr(student, name), rng, 6, 3, 40), 6)
-    certify_coverage(draw_batches(getattr(student, name), rng, 2, 1, 30), 2)
+    singles = draw_batches(getattr(student, name), rng, 3, 1, 50)
+    certify_coverage(singles, 3)
+    certify_varied(singles, 3)
 
 
 @both_stochastic_parts

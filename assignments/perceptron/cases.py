@@ -109,6 +109,8 @@ MOSTLY_WRONG = [Case(*_triangle(label), 1) for label in (1, -1)]
 NEARLY_RIGHT = Case(*_two_heaps(199, 1, gap=7.1), 5)
 # The losses here differ by one point in 199.
 CLOSE_LOSSES = [Case(*_two_heaps(*heaps, gap=3.1), 3) for heaps in [(100, 99), (99, 100)]]
+# Separating these two points takes over 100 updates, so the only best row comes late.
+SLOW_PAIR = Case(*_two_heaps(1, 1, gap=1.1), 400)
 # A sweep makes at most two updates here, so this run outlasts 100 sweeps.
 ENDLESS = Case(np.array([[1.0, 2.0], [1.0, 2.0]]), np.array([1, -1]), 205)
 

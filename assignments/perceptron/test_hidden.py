@@ -280,7 +280,7 @@ def test_pocket_not_separable(student, rng, kind):
 def test_pocket_limits(student, rng):
     """Keeps a best row of short and long runs, in one call after another."""
     short = cases.FAN, cases.FIRST_IS_BEST, cases.SQUARE, *cut_short("overlap", 7, 0, 2)
-    check_pocket(student, rng, *short, cases.ENDLESS)
+    check_pocket(student, rng, *short, cases.ENDLESS, cases.SLOW_PAIR)
 
 
 @pytest.mark.part("pocket", weight=1.5)

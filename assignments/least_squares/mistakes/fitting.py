@@ -61,7 +61,7 @@ def least_squares__cut_off(X: Array, y: Array) -> Any:
 
 
 def least_squares__small_weights_zeroed(X: Array, y: Array) -> Any:
-    """Weights near 0 are set to 0, which ruins the fit to tiny targets."""
+    """For tiny targets the weights are all 0: look for a fixed threshold or tolerance."""
     w = np.linalg.pinv(X) @ y
     return np.where(np.isclose(w, 0), 0, w)
 
