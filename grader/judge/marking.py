@@ -110,8 +110,8 @@ def _name_cause(examiner: Examiner, part: str, attempt: Attempt, seed: int) -> s
 
 
 def _changed_sentence(attempt: Attempt) -> str:
-    positions = " and ".join(str(at + 1) for at in attempt.changed)
-    return f"It changes an array that it was given (argument {positions}): work on a copy."
+    position = attempt.changed[0] + 1
+    return f"It changes an array that it was given (argument {position}): work on a copy."
 
 
 def _notes(attempt: Attempt) -> list[str]:
