@@ -17,7 +17,7 @@ from grader.grading.own_files import INVENTORY_FILE
 from grader.intake.kinds import is_junk
 from grader.judge.jobs import Setup
 from grader.reports.gradescope import results_json
-from grader.sandbox.policy import Policy
+from grader.sandbox.guards.policy import Policy
 
 MEMORY_MB = 384  # half of the default container; the judge and the libraries need the rest
 

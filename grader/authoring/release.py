@@ -25,10 +25,10 @@ from grader.authoring.turns import try_variants
 from grader.errors import InputError
 from grader.files import decode_text
 from grader.grading.pool import LocalPool, core_count
-from grader.judge.diagnosis import Trace, is_recognisable
+from grader.judge.deciding.diagnosis import Trace, is_recognisable
+from grader.judge.deciding.recording import Recording
 from grader.judge.jobs import Setup
 from grader.judge.outcomes import EXPECTED_TO_FAIL
-from grader.judge.recording import Recording
 from grader.reports.handout import handout_html
 
 _HANDOUT = "handout.md"

@@ -12,7 +12,7 @@ from grader.authoring.starter import starter_source
 from grader.authoring.turns import try_variants
 from grader.grading.pool import Pool, insist
 from grader.intake import pack_submission
-from grader.judge.diagnosis import Trace, is_recognisable, matching_sentences
+from grader.judge.deciding.diagnosis import Trace, is_recognisable, matching_sentences
 from grader.judge.jobs import Grade, Trial
 from grader.judge.outcomes import EXPECTED_TO_FAIL, Check, Findings, Outcomes, Pass, Patience
 from grader.results import CheckResult, Result

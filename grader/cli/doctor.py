@@ -10,7 +10,7 @@ import platform
 from grader.grading.doctor import examine_machine
 from grader.reports.text import one_line
 from grader.sandbox import processes
-from grader.sandbox.policy import ESSENTIAL_LAYERS, LAYERS
+from grader.sandbox.guards.policy import ESSENTIAL_LAYERS, LAYERS
 
 _NEEDS = {
     "landlock": "Linux 5.13 or later with Landlock enabled, and a container that allows it",

@@ -25,7 +25,7 @@ from grader.reports.publish import publish
 from grader.reports.record import what_changed
 from grader.reports.summary import ClassSummary
 from grader.results import Picture, Result
-from grader.sandbox.policy import Policy
+from grader.sandbox.guards.policy import Policy
 from grader.store import RunFolder, RunInfo
 
 # Wraps a stream of finished jobs, given what they are and how many, to show progress.

@@ -16,7 +16,7 @@ from grader.grading.probes import IMPORTS, LIMITS, PROBES, Probe, Targets, set_u
 from grader.intake import pack_submission
 from grader.judge.jobs import Grade, Setup
 from grader.results import CheckResult, Result
-from grader.sandbox.policy import Policy
+from grader.sandbox.guards.policy import Policy
 
 
 @dataclass(frozen=True)

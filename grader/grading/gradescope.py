@@ -14,7 +14,7 @@ from grader.intake import pack_submission
 from grader.judge.jobs import Setup
 from grader.reports.gradescope import results_json
 from grader.results import Result
-from grader.sandbox.policy import Policy
+from grader.sandbox.guards.policy import Policy
 
 PLAN_FILE = "gradescope.json"
 ASSIGNMENT_FOLDER = "assignment"

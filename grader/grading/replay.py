@@ -12,7 +12,7 @@ from grader.grading.provenance import current_provenance
 from grader.judge.jobs import Grade, Setup
 from grader.reports.record import what_changed
 from grader.results import Result
-from grader.sandbox.policy import Policy
+from grader.sandbox.guards.policy import Policy
 from grader.store import RunFolder
 
 

@@ -7,18 +7,18 @@ from typing import Any
 from grader.assignment import Assignment
 from grader.assignment.variants import StaffCode, Variant, find_variants
 from grader.judge import pictures, plugin
-from grader.judge.collection import describe_staff_error
-from grader.judge.diagnosis import Trace
+from grader.judge.collecting.collection import describe_staff_error
+from grader.judge.collecting.suite import Suite
+from grader.judge.deciding.diagnosis import Trace
+from grader.judge.deciding.recording import read_recording
 from grader.judge.isolation import in_fork
 from grader.judge.jobs import Answer, Turns
 from grader.judge.outcomes import EXPECTED_TO_FAIL, Findings, Outcome, Outcomes, Pass, StandIn
 from grader.judge.passes import Judge
-from grader.judge.recording import read_recording
-from grader.judge.suite import Suite
 from grader.results import Picture
 from grader.sandbox import processes
-from grader.sandbox.channel import Channel
 from grader.sandbox.launcher import Launcher
+from grader.sandbox.protocol.channel import Channel
 
 
 class Examiner:

@@ -15,13 +15,14 @@ import msgspec
 from grader.assignment import Assignment, load_assignment
 from grader.errors import InputError
 from grader.judge.jobs import Draw, Grade, Job, Ready, Setup, Turns, make_reply
-from grader.sandbox import processes, scratch
-from grader.sandbox.channel import Channel, Closed
+from grader.sandbox import processes
+from grader.sandbox.guards import scratch
+from grader.sandbox.guards.policy import Policy
 from grader.sandbox.launcher import Launcher, open_launcher
-from grader.sandbox.policy import Policy
+from grader.sandbox.protocol.channel import Channel, Closed
 
 if TYPE_CHECKING:
-    from grader.judge.suite import Suite
+    from grader.judge.collecting.suite import Suite
 
 
 def main() -> None:
@@ -44,7 +45,9 @@ def _set_up_and_serve(channel: Channel, setup: Setup, workspace: Path) -> None:
         open_launcher(workspace, policy, assignment.settings.limits.memory_mb)
     ) as launcher:
         # Imported only now, so that the template starts up at the same time.
-        from grader.judge import collection, examiner, marking  # noqa: F401
+        from grader.judge import examiner  # noqa: F401
+        from grader.judge.collecting import collection
+        from grader.judge.deciding import marking  # noqa: F401
 
         # Staff code changes between runs, and a stale cache of it would give wrong grades.
         sys.dont_write_bytecode = True
@@ -70,8 +73,8 @@ def _serve(
     launcher: Launcher,
     suite: "Suite",
 ) -> None:
+    from grader.judge.deciding.marking import grade
     from grader.judge.examiner import Examiner
-    from grader.judge.marking import grade
 
     def do(job: Job) -> Any:
         if isinstance(job, Grade):

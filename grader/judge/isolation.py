@@ -8,7 +8,7 @@ from collections.abc import Callable
 from grader.errors import GraderFault
 from grader.judge.jobs import Answer, make_reply, open_reply
 from grader.sandbox import processes
-from grader.sandbox.channel import Channel, Closed
+from grader.sandbox.protocol.channel import Channel, Closed
 
 
 def in_fork(

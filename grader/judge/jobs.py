@@ -11,7 +11,7 @@ from grader.assignment.variants import Variant
 from grader.errors import GraderFault, InputError
 from grader.judge.outcomes import Check, Pass, Patience
 from grader.results import Result
-from grader.sandbox.policy import Policy
+from grader.sandbox.guards.policy import Policy
 
 Answer = TypeVar("Answer")
 

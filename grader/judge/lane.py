@@ -11,8 +11,9 @@ import msgspec
 
 from grader.errors import GraderFault
 from grader.judge.jobs import Answer, Job, Ready, Setup, open_reply
-from grader.sandbox import processes, scratch
-from grader.sandbox.channel import Channel, Closed
+from grader.sandbox import processes
+from grader.sandbox.guards import scratch
+from grader.sandbox.protocol.channel import Channel, Closed
 
 
 class Lane:

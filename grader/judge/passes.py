@@ -10,11 +10,12 @@ from typing import Any
 
 from grader.assignment import Settings
 from grader.assignment.variants import Variant
-from grader.judge import failures, plugin
-from grader.judge.fixtures import PUBLIC_SEED, check_seed
+from grader.judge import plugin
+from grader.judge.collecting.fixtures import PUBLIC_SEED, check_seed
+from grader.judge.collecting.suite import Suite
+from grader.judge.observing import failures
+from grader.judge.observing.sitting import Sitting
 from grader.judge.outcomes import Check, Findings, Outcome, Outcomes, Pass
-from grader.judge.sitting import Sitting
-from grader.judge.suite import Suite
 from grader.sandbox.launcher import Launcher
 
 

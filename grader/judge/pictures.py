@@ -8,7 +8,7 @@ from typing import Any
 
 from grader.assignment.modules import import_file
 from grader.assignment.variants import Variant
-from grader.judge.fixtures import PUBLIC_SEED
+from grader.judge.collecting.fixtures import PUBLIC_SEED
 from grader.judge.outcomes import Pass
 from grader.judge.passes import Judge
 from grader.results import Picture

@@ -53,7 +53,7 @@ def reference_of(config: pytest.Config, folder: Path) -> Any:
     if folder not in (references := config.stash[_REFERENCES]):
         from grader.assignment import load_assignment
         from grader.assignment.modules import import_reference
-        from grader.judge.fixtures import Solution
+        from grader.judge.collecting.fixtures import Solution
 
         references[folder] = Solution(import_reference(load_assignment(folder)))
     return references[folder]
@@ -71,7 +71,7 @@ def student(request: pytest.FixtureRequest) -> Iterator[Any]:
     if STUDENT in request.config.stash:
         yield request.config.stash[STUDENT]
     elif submission := request.config.getoption("--submission"):
-        from grader.judge.plain_pytest import sandboxed_student
+        from grader.judge.collecting.plain_pytest import sandboxed_student
 
         yield from sandboxed_student(request, submission)
     else:
@@ -81,6 +81,6 @@ def student(request: pytest.FixtureRequest) -> Iterator[Any]:
 @pytest.fixture
 def rng(request: pytest.FixtureRequest) -> Any:
     """A NumPy generator, seeded from the run's seed and this check's id."""
-    from grader.judge.fixtures import generator_for
+    from grader.judge.collecting.fixtures import generator_for
 
     return generator_for(request.config.stash[SEED], check_id(request.node))

@@ -12,8 +12,8 @@ import msgspec
 
 from grader.errors import GraderFault
 from grader.sandbox import processes
-from grader.sandbox.channel import Channel
-from grader.sandbox.policy import Policy
+from grader.sandbox.guards.policy import Policy
+from grader.sandbox.protocol.channel import Channel
 
 NOTEBOOK_READER = "grader.loader.notebooks"
 # Slow to import and safe to fork. Students choose among these, so the list is exact.
@@ -54,7 +54,7 @@ class PlainLauncher:
 
     def start(self, trusted: bool) -> WorkerProcess:
         process = subprocess.Popen(
-            processes.python_command("grader.sandbox.plain_worker"),
+            processes.python_command("grader.sandbox.inside.plain_worker"),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
@@ -75,7 +75,7 @@ class ForkLauncher:
         self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         with theirs:
             self._template = subprocess.Popen(
-                processes.python_command("grader.sandbox.template"),
+                processes.python_command("grader.sandbox.inside.template"),
                 stdin=theirs.fileno(),
                 stdout=subprocess.DEVNULL,
                 cwd=scratch.parent,

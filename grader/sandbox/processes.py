@@ -7,7 +7,7 @@ import sys
 from contextlib import suppress
 
 from grader.assignment.folder import INSTALL_ROOT
-from grader.sandbox.channel import Channel
+from grader.sandbox.protocol.channel import Channel
 
 PLAIN_SWITCH = "GRADER_PLAIN_SUBPROCESS"
 _SET_PARENT_DEATH_SIGNAL = 1

@@ -1,7 +1,7 @@
 from grader.cli import main
 from grader.grading.doctor import try_probes
 from grader.grading.probes import PROBES, Probe, set_up_targets
-from grader.sandbox.policy import Policy
+from grader.sandbox.guards.policy import Policy
 from grader.sandbox.processes import PLAIN_SWITCH
 from tests.grader.sandbox.rig import linux_only
 

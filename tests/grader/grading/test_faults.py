@@ -77,7 +77,7 @@ def _members(run, role):
             module, is_fork = "".join(command[-1:]), command == process.parent().cmdline()
             roles = {
                 "grader.judge.host": ("host", "judge"),
-                "grader.sandbox.template": ("template", "worker"),
+                "grader.sandbox.inside.template": ("template", "worker"),
             }
             if module in roles and roles[module][is_fork] == role:
                 found.append(process)

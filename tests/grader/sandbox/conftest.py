@@ -8,8 +8,9 @@ from tests.grader.sandbox.rig import Rig
 _SWITCH_OFF = """
     from unittest.mock import patch
 
-    from grader.judge import conversation
-    from grader.sandbox import scratch, watchdog
+    from grader.judge.observing import conversation
+    from grader.sandbox.guards import scratch
+    from grader.sandbox.guards import watchdog
 
     patch.object(watchdog.Watchdog, "_inspect", lambda *_: None).start()
     patch.object(scratch, "holds_more_than", lambda *_: False).start()

@@ -9,7 +9,7 @@ from grader.grading.pool import SteadyLane
 from grader.intake import pack_submission
 from grader.judge.jobs import Grade, Setup
 from grader.results import Result
-from grader.sandbox.policy import LAYERS, Policy
+from grader.sandbox.guards.policy import LAYERS, Policy
 from tests.grader.courses import write_files
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="only Linux has the sandbox")

@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 from msgspec.msgpack import Ext
 
-from grader.sandbox import codec
-from grader.sandbox.channel import TooLarge
-from grader.sandbox.randomness import AnyGenerator, state_of
+from grader.sandbox.protocol import codec
+from grader.sandbox.protocol.channel import TooLarge
+from grader.sandbox.protocol.randomness import AnyGenerator, state_of
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=150)
 

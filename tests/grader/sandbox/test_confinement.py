@@ -9,7 +9,7 @@ import pytest
 
 from grader.grading.doctor import try_probes
 from grader.grading.probes import MARKER, PROBES, Probe, set_up_targets
-from grader.sandbox.policy import LAYERS, Policy
+from grader.sandbox.guards.policy import LAYERS, Policy
 from tests.grader.sandbox.rig import linux_only
 
 pytestmark = linux_only

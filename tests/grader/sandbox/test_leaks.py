@@ -3,7 +3,7 @@
 import msgspec
 
 from grader.reports.privacy import for_student
-from grader.sandbox import scratch
+from grader.sandbox.guards import scratch
 from tests.grader.sandbox.rig import SECRET, linux_only
 
 pytestmark = linux_only

@@ -2,7 +2,7 @@
 
 import pytest
 
-from grader.sandbox.policy import MOST_THREADS, SCRATCH_MB
+from grader.sandbox.guards.policy import MOST_THREADS, SCRATCH_MB
 from tests.grader.sandbox.rig import CASES_OF_HALVE, linux_only
 
 pytestmark = linux_only

@@ -11,7 +11,7 @@ _TAMPERING = """
         return next(found for found in gc.get_objects() if type(found).__name__ == "Channel")
 
     def encoded(message):
-        return sys.modules["grader.sandbox.codec"].encode(message, 2**30, None)
+        return sys.modules["grader.sandbox.protocol.codec"].encode(message, 2**30, None)
 
     def tokens(*items):
         import msgspec

@@ -7,9 +7,9 @@ from itertools import islice, product
 
 from msgspec.structs import replace
 
+from grader.judge.deciding.scoring import Attempt
 from grader.judge.examiner import Examiner
 from grader.judge.outcomes import RETRY, Findings, Pass, StandIn
-from grader.judge.scoring import Attempt
 
 _MOST_CONVENTIONS = 8
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from grader.checks import Mismatch, assert_close
-from grader.judge.conversation import Observation
+from grader.judge.observing.conversation import Observation
 
 
 class _Brief(reprlib.Repr):

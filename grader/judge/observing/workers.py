@@ -9,14 +9,14 @@ from grader.assignment import Settings
 from grader.assignment.variants import StaffCode
 from grader.errors import GraderFault
 from grader.intake import unpack
-from grader.judge import failures
-from grader.judge.conversation import Conversation, Observation, Stopped
+from grader.judge.observing import failures
+from grader.judge.observing.conversation import Conversation, Observation, Stopped
 from grader.loader import LoadReport, Wanted
-from grader.sandbox import scratch
-from grader.sandbox.channel import Closed
+from grader.sandbox.guards import scratch
+from grader.sandbox.guards.watchdog import Interrupted, Watchdog
 from grader.sandbox.launcher import NOTEBOOK_READER, Launcher
-from grader.sandbox.messages import Task
-from grader.sandbox.watchdog import Interrupted, Watchdog
+from grader.sandbox.protocol.channel import Closed
+from grader.sandbox.protocol.messages import Task
 
 _LOADING_SECONDS = 60  # no student code runs in this time
 

@@ -1,11 +1,11 @@
 """Grading one submission, from its first pass to its result."""
 
-from grader.judge import diagnosis
+from grader.judge.deciding import diagnosis
+from grader.judge.deciding.fairness import Retries
+from grader.judge.deciding.scoring import Attempt
 from grader.judge.examiner import Examiner
-from grader.judge.fairness import Retries
 from grader.judge.jobs import Grade
 from grader.judge.outcomes import Pass
-from grader.judge.scoring import Attempt
 from grader.results import CheckResult, PartResult, Result
 
 _WITHHELD = "A check failed on the staff's own solution too, so this grade is withheld."

@@ -10,15 +10,15 @@ from typing import Any, NoReturn
 import msgspec
 
 from grader.assignment import Settings
-from grader.judge import effects
-from grader.judge.stand_ins import Helper
-from grader.sandbox.channel import Closed, TooLarge
-from grader.sandbox.codec import Malformed, is_library_value
+from grader.judge.observing import effects
+from grader.judge.observing.stand_ins import Helper
+from grader.sandbox.guards.watchdog import Interrupted, Watchdog
 from grader.sandbox.launcher import WorkerProcess
-from grader.sandbox.messages import ERROR_KINDS, LONGEST_TEXT, MOST_WARNINGS, News, Raised
-from grader.sandbox.peer import Peer, Remote
-from grader.sandbox.randomness import take_chosen_states
-from grader.sandbox.watchdog import Interrupted, Watchdog
+from grader.sandbox.protocol.channel import Closed, TooLarge
+from grader.sandbox.protocol.codec import Malformed, is_library_value
+from grader.sandbox.protocol.messages import ERROR_KINDS, LONGEST_TEXT, MOST_WARNINGS, News, Raised
+from grader.sandbox.protocol.peer import Peer, Remote
+from grader.sandbox.protocol.randomness import take_chosen_states
 
 __tracebackhide__ = True
 

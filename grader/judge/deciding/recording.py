@@ -6,7 +6,7 @@ from msgspec import Struct
 from grader.assignment import Assignment
 from grader.assignment.folder import RECORDING_FILE
 from grader.errors import InputError
-from grader.judge.diagnosis import Trace
+from grader.judge.deciding.diagnosis import Trace
 
 FORMAT = 1
 

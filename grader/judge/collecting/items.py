@@ -6,7 +6,7 @@ from typing import Any
 import pytest
 
 from grader.judge import plugin
-from grader.judge.fixtures import generator_for
+from grader.judge.collecting.fixtures import generator_for
 
 _FIXTURES = ("student", "reference", "rng")
 

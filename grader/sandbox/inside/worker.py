@@ -14,9 +14,11 @@ from typing import Any, NoReturn
 import msgspec
 
 from grader.loader import Instance, Plan, Unavailable, plan_submission
-from grader.sandbox.arguments import is_unchanged, snapshot
-from grader.sandbox.channel import Channel, Closed, TooLarge
-from grader.sandbox.messages import (
+from grader.sandbox.inside.arguments import is_unchanged, snapshot
+from grader.sandbox.inside.output import Output
+from grader.sandbox.inside.staff_code import StaffPlan
+from grader.sandbox.protocol.channel import Channel, Closed, TooLarge
+from grader.sandbox.protocol.messages import (
     ERROR_KINDS,
     MOST_WARNINGS,
     OUT_OF_MEMORY,
@@ -26,10 +28,8 @@ from grader.sandbox.messages import (
     Task,
     describe,
 )
-from grader.sandbox.output import Output
-from grader.sandbox.peer import Peer, Remote
-from grader.sandbox.randomness import seed_globals, set_global_states
-from grader.sandbox.staff_code import StaffPlan
+from grader.sandbox.protocol.peer import Peer, Remote
+from grader.sandbox.protocol.randomness import seed_globals, set_global_states
 
 
 class Worker(Peer):

@@ -8,10 +8,10 @@ from typing import Any
 
 import msgspec
 
-from grader.sandbox import codec
-from grader.sandbox.channel import Channel, Closed
-from grader.sandbox.messages import Raised, describe
-from grader.sandbox.randomness import AnyGenerator, handed_over, restore, state_of
+from grader.sandbox.protocol import codec
+from grader.sandbox.protocol.channel import Channel, Closed
+from grader.sandbox.protocol.messages import Raised, describe
+from grader.sandbox.protocol.randomness import AnyGenerator, handed_over, restore, state_of
 
 __tracebackhide__ = True
 

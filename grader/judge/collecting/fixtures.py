@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from grader.assignment.folder import PUBLIC_CHECKS
-from grader.sandbox.randomness import derive_seed, handed_over, secret_generator
+from grader.sandbox.protocol.randomness import derive_seed, handed_over, secret_generator
 
 PUBLIC_SEED = 0
 

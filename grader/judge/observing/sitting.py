@@ -11,18 +11,18 @@ from grader.assignment import Settings
 from grader.assignment.variants import Variant
 from grader.checks.failure import remarks
 from grader.errors import GraderFault
-from grader.judge import calls, failures
-from grader.judge.conversation import Observation, Stopped
+from grader.judge.observing import calls, failures
+from grader.judge.observing.conversation import Observation, Stopped
+from grader.judge.observing.signatures import signature
+from grader.judge.observing.stand_ins import Helper, style_of
+from grader.judge.observing.workers import ReadyWorker
 from grader.judge.outcomes import Outcome, Pass
-from grader.judge.signatures import signature
-from grader.judge.stand_ins import Helper, style_of
-from grader.judge.workers import ReadyWorker
+from grader.sandbox.guards.policy import SCRATCH_MB
+from grader.sandbox.guards.watchdog import Excess, Interrupted
 from grader.sandbox.launcher import Launcher
-from grader.sandbox.messages import Raised, Start
-from grader.sandbox.peer import Remote
-from grader.sandbox.policy import SCRATCH_MB
-from grader.sandbox.randomness import derive_seed, seed_globals
-from grader.sandbox.watchdog import Excess, Interrupted
+from grader.sandbox.protocol.messages import Raised, Start
+from grader.sandbox.protocol.peer import Remote
+from grader.sandbox.protocol.randomness import derive_seed, seed_globals
 
 _RELATING_SECONDS = 0.2
 _OUTPUT_SHARES = 16  # so that one talkative check leaves room for the others

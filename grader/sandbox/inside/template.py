@@ -11,11 +11,12 @@ from typing import Any, NoReturn
 
 import msgspec
 
-from grader.sandbox import processes, worker
-from grader.sandbox.channel import Channel
-from grader.sandbox.confinement import Confinement
-from grader.sandbox.policy import Policy
-from grader.sandbox.rehearsal import rehearse
+from grader.sandbox import processes
+from grader.sandbox.guards.confinement import Confinement
+from grader.sandbox.guards.policy import Policy
+from grader.sandbox.inside import worker
+from grader.sandbox.inside.rehearsal import rehearse
+from grader.sandbox.protocol.channel import Channel
 
 LONGEST_REQUEST = 2**16
 

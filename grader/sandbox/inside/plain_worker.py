@@ -3,7 +3,8 @@
 import os
 import sys
 
-from grader.sandbox import processes, worker
+from grader.sandbox import processes
+from grader.sandbox.inside import worker
 
 
 def main() -> None:

@@ -10,13 +10,13 @@ from grader.assignment import load_assignment
 from grader.errors import InputError
 from grader.intake import pack_submission
 from grader.judge import plugin
-from grader.judge.fixtures import check_seed
+from grader.judge.collecting.fixtures import check_seed
+from grader.judge.collecting.suite import is_hidden
+from grader.judge.observing.sitting import Sitting, Student
 from grader.judge.outcomes import Pass
-from grader.judge.sitting import Sitting, Student
-from grader.judge.suite import is_hidden
-from grader.sandbox import scratch
+from grader.sandbox.guards import scratch
+from grader.sandbox.guards.policy import Policy
 from grader.sandbox.launcher import open_launcher
-from grader.sandbox.policy import Policy
 
 _SITTINGS = pytest.StashKey[dict[Path, Sitting]]()
 

@@ -9,9 +9,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from grader.sandbox import processes
-from grader.sandbox.policy import SCRATCH_MB, Policy
-from grader.sandbox.readable import readable_paths
-from grader.sandbox.syscalls import SyscallFilter
+from grader.sandbox.guards.policy import SCRATCH_MB, Policy
+from grader.sandbox.guards.readable import readable_paths
+from grader.sandbox.guards.syscalls import SyscallFilter
 
 _NO_NEW_PRIVILEGES = 38
 _MOST_OPEN_FILES = 64

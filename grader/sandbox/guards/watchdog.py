@@ -16,8 +16,8 @@ from typing import Literal
 
 import psutil
 
-from grader.sandbox import scratch
-from grader.sandbox.policy import MOST_THREADS, SCRATCH_FILES, SCRATCH_MB
+from grader.sandbox.guards import scratch
+from grader.sandbox.guards.policy import MOST_THREADS, SCRATCH_FILES, SCRATCH_MB
 
 Excess = Literal["cpu", "idle", "memory", "threads", "disk", "stalled"]
 

@@ -17,8 +17,8 @@ import msgspec
 import numpy as np
 from msgspec.msgpack import Ext
 
-from grader.sandbox.channel import TooLarge
-from grader.sandbox.randomness import AnyGenerator, rebuild, state_of
+from grader.sandbox.protocol.channel import TooLarge
+from grader.sandbox.protocol.randomness import AnyGenerator, rebuild, state_of
 
 MOST_TOKENS = 2_000_000
 DEEPEST = 32

@@ -9,9 +9,9 @@ import msgspec
 import numpy as np
 
 from grader.loader import Wanted, plan_submission
-from grader.sandbox import codec
-from grader.sandbox.messages import Task
-from grader.sandbox.randomness import seed_globals
+from grader.sandbox.protocol import codec
+from grader.sandbox.protocol.messages import Task
+from grader.sandbox.protocol.randomness import seed_globals
 
 _SAMPLE = '''"""A sample, with the commonest constructs: 0 <= x, {a: b}, 'é'."""
 import math

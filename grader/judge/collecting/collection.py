@@ -14,9 +14,9 @@ from grader.assignment.folder import HIDDEN_CHECKS, PUBLIC_CHECKS
 from grader.assignment.modules import enter_folder
 from grader.errors import InputError
 from grader.judge import plugin
-from grader.judge.items import call_check
-from grader.judge.suite import Suite
-from grader.sandbox.randomness import notice_seeding, seed_globals
+from grader.judge.collecting.items import call_check
+from grader.judge.collecting.suite import Suite
+from grader.sandbox.protocol.randomness import notice_seeding, seed_globals
 
 _UNUSED_PLUGINS = (
     *("cacheprovider", "capture", "doctest", "faulthandler", "junitxml", "logging", "pastebin"),

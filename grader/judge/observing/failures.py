@@ -13,9 +13,9 @@ from grader.checks import Mismatch
 from grader.errors import GraderFault
 from grader.judge.outcomes import Outcome
 from grader.results import CheckStatus
-from grader.sandbox.messages import ERROR_KINDS, LONGEST_TEXT, OUT_OF_MEMORY, Raised
-from grader.sandbox.policy import MOST_THREADS, SCRATCH_FILES, SCRATCH_MB
-from grader.sandbox.watchdog import Excess
+from grader.sandbox.guards.policy import MOST_THREADS, SCRATCH_FILES, SCRATCH_MB
+from grader.sandbox.guards.watchdog import Excess
+from grader.sandbox.protocol.messages import ERROR_KINDS, LONGEST_TEXT, OUT_OF_MEMORY, Raised
 
 _SHAPES = r"broadcast|not aligned|mismatch in its core|cannot reshape|dimensions|inhomogeneous"
 _HINTS = (  # the first whose kind and pattern fit

@@ -1,0 +1,1 @@
+"""Finding an assignment's checks with pytest, and calling them."""

@@ -1,0 +1,1 @@
+"""Watching one submission take checks, and saying what happened in each."""

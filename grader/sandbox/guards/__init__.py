@@ -1,0 +1,1 @@
+"""What keeps a worker in, and within its limits."""

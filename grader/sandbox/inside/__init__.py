@@ -1,0 +1,1 @@
+"""The code of the template and of the workers."""

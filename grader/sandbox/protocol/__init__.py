@@ -1,0 +1,1 @@
+"""What passes between a judge and its worker, and how."""
