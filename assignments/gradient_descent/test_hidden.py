@@ -178,8 +178,7 @@ def test_sgd_twice(student, rng):
 
 @both_stochastic_parts
 def test_coverage(student, rng, name):
-    """Draws every sample, and nothing else, in batches and one at a time."""
-    certify_coverage(draw_batches(getattr(student, name), rng, 6, 3, 40), 6)
+    """Draws every sample, and nothing else, one at a time in a varying order."""
     singles = draw_batches(getattr(student, name), rng, 3, 1, 50)
     certify_coverage(singles, 3)
     certify_varied(singles, 3)

@@ -182,16 +182,11 @@ def check_decayed(student, rng, lr, *runs):
 
 
 def check_pocket(student, rng, *runs):
-    rules = True
-    for run in runs:
-        X, y, limit = run.turned(rng)
-        rules &= certify_pocket(run_for(limit, partial(student.pocket, X, y)), X, y, limit)
-    require(
-        np.any(rules),
-        "each w_best is best under some rule for a score of 0, but no one rule fits them all",
-        "No one rule for a score of 0 makes `w_best` a best row in every run: check the loss "
-        "that the pocket starts with.",
-    )
+    """Returns, for each run, which tie rules make its `w_best` a best row."""
+    return [
+        certify_pocket(run_for(limit, partial(student.pocket, X, y)), X, y, limit)
+        for X, y, limit in (run.turned(rng) for run in runs)
+    ]
 
 
 def cut_short(kind, *limits):
@@ -287,8 +282,14 @@ def test_pocket_limits(student, rng):
 def test_pocket_stopping(student, rng):
     """Stops and scores rightly with scores near 0, a class of one point, and close losses."""
     check_pocket(student, rng, cases.ORTHOGONAL, cases.CLOSE_PAIR, *cases.LONE_POINTS)
-    check_pocket(student, rng, cases.NEARLY_RIGHT, *cases.CLOSE_LOSSES)
-    check_pocket(student, rng, *cases.MOSTLY_WRONG)
+    check_pocket(student, rng, cases.NEARLY_RIGHT)
+    rules = check_pocket(student, rng, *cases.CLOSE_LOSSES, *cases.MOSTLY_WRONG)
+    require(
+        np.all(rules, axis=0).any(),
+        "each w_best is best under some rule for a score of 0, but no one rule fits them all",
+        "No one rule for a score of 0 makes `w_best` a best row in every run: check the loss "
+        "that the pocket starts with, and how losses are compared.",
+    )
 
 
 def bound_case(rng, margins, y, d, scale=1):

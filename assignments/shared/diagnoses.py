@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from grader.checks import Mismatch, assert_close, fail, is_close
 from grader.checks.numeric import as_array
-from grader.sandbox.randomness import secret_generator
+from grader.sandbox.protocol.randomness import secret_generator
 
 Clues = Iterable[tuple[object, str]]
 

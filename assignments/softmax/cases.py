@@ -78,7 +78,7 @@ def scored(rng: np.random.Generator, scores: ArrayLike) -> tuple[np.ndarray, np.
     scores = np.asarray(scores, dtype=float)
     shape = len(scores), len(scores) + 1
     X = with_bias(2 * np.eye(*shape) + rng.uniform(-0.2, 0.2, shape))
-    return np.linalg.pinv(X) @ scores, X
+    return X.T @ np.linalg.solve(X @ X.T, scores), X
 
 
 def spread_rows(rng: np.random.Generator, n: int, k: int) -> np.ndarray:

@@ -72,6 +72,8 @@ def check_predict(student):
         scores, got = X @ W, as_vector(student.predict(W, X), len(X))
         tied = scores >= scores.max(axis=1, keepdims=True) - TIE
         is_right = (tied & (got[:, None] == np.arange(W.shape[1]))).any(axis=1)
+        if is_right.all():
+            return
         otherwise = "Some rows do not get the class with their highest score."
         explain = partial(clues.about_classes, scores=scores)
         assert_explained(got, np.where(is_right, got, scores.argmax(axis=1)), otherwise, explain)
