@@ -84,7 +84,7 @@ def test_limit(student, reference, rng, n, units):
 @part("step_size_limit")
 def test_limit_twice(student, reference, rng):
     """Is right when two eigenvalues are close, and when called again."""
-    check_twice(rng, lambda rng: compare_limits(student, reference, rng, 11, [1, -2, 1.5], mean=0))
+    check_twice(rng, lambda rng: compare_limits(student, reference, rng, 11, [1, -2, 2.4], mean=0))
 
 
 def compare_descent(student, reference, bowl, lr, steps):

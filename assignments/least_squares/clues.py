@@ -99,7 +99,12 @@ def ridge_clues(w: np.ndarray, expected: Any, X: np.ndarray, y: np.ndarray, lam:
         np.allclose(felt[1:], 1, rtol=1e-4) and abs(felt[0]) < 1e-6,
         "The bias is not penalised: here the penalty covers every weight.",
     )
-    yield is_close(w, expected, rtol=1e-4), CLOSE_BUT_OFF
+    yield (
+        np.allclose(felt * w, w.sum(), rtol=1e-4, atol=0),
+        "`lam` is added to every entry of `X.T @ X`, not only to its diagonal.",
+    )
+    # With a small `lam`, a penalty of any form leaves the weights close to the right ones.
+    yield is_close(w, expected, rtol=1e-4) and np.allclose(felt, 1, rtol=0.1), CLOSE_BUT_OFF
     yield (
         np.allclose(felt, felt[0], rtol=1e-4),
         "The result is a ridge fit, but for a penalty other than the given `lam`.",
