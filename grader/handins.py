@@ -26,6 +26,7 @@ class Handin(Struct, kw_only=True):
     marked_late: bool = False  # the LMS says late, with or without a time
     attempt: int = 1  # which attempt was taken, from 1...
     attempts: int = 1  # ...of how many
+    pinned: bool = False  # staff chose this attempt, so later downloads do not replace it
     sources: list[str] = []  # the download's entries that make up this attempt
     notes: list[str] = []  # for staff
     submission: str = ""  # the digest of its packed files

@@ -11,6 +11,7 @@ import msgspec
 from msgspec import Struct
 
 from grader.assignment import Settings
+from grader.assignment.folder import BUNDLED
 from grader.errors import InputError
 from grader.files import PARTIAL_SUFFIX, file_stem, replacing, write_atomically
 from grader.handins import Manifest
@@ -29,6 +30,10 @@ class RunInfo(Struct, kw_only=True):
     settings: Settings  # as of the latest `grade`, so that a run opens without its assignment
     versions: dict[str, str]
     confinement: list[str]  # the layers that were in force; empty when unconfined
+
+    @property
+    def assignment_folder(self) -> Path:
+        return BUNDLED / self.assignment
 
 
 class _Versioned(Struct):

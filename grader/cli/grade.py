@@ -26,6 +26,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add("--layout", type=str.lower, choices=get_args(Layout), help="default: recognise it")
     add("--attempt", choices=("latest", "first"), default="latest", help="default: latest")
+    add(
+        "--attempt-of",
+        type=_student_and_attempt,
+        action="append",
+        default=[],
+        metavar="STUDENT=N",
+        help="grade this attempt of one student, also in later runs; N may be `latest`",
+    )
     add("--roster", type=Path, metavar="FILE", help="a class list, to find who handed in nothing")
     add("--no-pictures", action="store_true", help="do not draw pictures for the reports")
     add("--force", action="store_true", help="grade everyone again, even if nothing has changed")
@@ -39,6 +47,7 @@ def run(args: argparse.Namespace) -> int:
         seed=args.seed,
         layout=args.layout,
         attempt=args.attempt,
+        attempt_of=dict(args.attempt_of),
         roster=args.roster,
         pictures=not args.no_pictures,
         force=args.force,
@@ -58,7 +67,8 @@ def report(summary: Summary) -> int:
         + "."
     )
     if summary.kept:
-        print(f"Kept from earlier, though not in this download: {one_line(_some(summary.kept))}")
+        why = "this download has none or an older one, or you chose it"
+        print(f"Kept the hand-in from an earlier run ({why}): {one_line(_some(summary.kept))}")
     if summary.moves:
         print(f"\nScores that moved ({len(summary.moves)}):")
     for move in summary.moves:
@@ -66,6 +76,13 @@ def report(summary: Summary) -> int:
         print(f"  {one_line(move.student)}: {change} ({move.reason})")
     print_summary(summary.of_class, common.console())
     return 3 if summary.of_class.withheld else 0
+
+
+def _student_and_attempt(text: str) -> tuple[str, int | str]:
+    student, _, which = text.rpartition("=")
+    if not student or not (which.isdecimal() or which == "latest"):
+        raise argparse.ArgumentTypeError(f"`{text}` is not like s001=2 or s001=latest")
+    return student, which if which == "latest" else int(which)
 
 
 def _some(students: list[str]) -> str:

@@ -85,7 +85,8 @@ class Adjustments:
             owner, remarks = (student,), [f"{error}, so the extension is not used"]
         else:
             if not isinstance(owner, str):
-                remarks.append(f"{student} has handed in nothing, so the row is not used yet")
+                advice = ": grade their file, or enter the score in the LMS" * ("score" in cells)
+                remarks.append(f"{student} has handed in nothing, so the row is not used{advice}")
             if others := self._people.lookalikes(student, owner):
                 taken, rivals = self._people.listed({owner}), self._people.listed(others)
                 remarks.append(f"`{student}` was taken to be {taken}, not {rivals}")

@@ -1,8 +1,10 @@
 """A run's final grades, worked out afresh from its results and sheets each time."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
+from grader.assignment import load_assignment
 from grader.errors import InputError
 from grader.files import write_atomically
 from grader.gradebook.adjustments import COLUMNS, Adjustments, Decisions
@@ -11,6 +13,12 @@ from grader.gradebook.grade import Grade, RosterCheck
 from grader.gradebook.roster import read_roster
 from grader.gradebook.scoring import final_grade
 from grader.store import RunFolder
+
+_OLD_OVERRIDE = "Staff set a score, and the hand-in has been replaced: check which one it is for."
+_OLD_SETTINGS = (
+    "assignment.yaml has changed, and these grades still follow the old one: "
+    "run `grader grade` again."
+)
 
 
 class Gradebook:
@@ -33,6 +41,10 @@ class Gradebook:
             or handin.submission not in ("", graded.submission),
         )
         grade.attention += self.people.doubts(student)
+        if self._decisions(student).scores and any(
+            old.provenance.submission != graded.submission for old in self.run.history(student)
+        ):
+            grade.attention.append(_OLD_OVERRIDE)
         return grade
 
     def grades(self) -> Iterator[Grade]:
@@ -40,6 +52,9 @@ class Gradebook:
 
     def warnings(self) -> list[str]:
         found = list(self._adjustments.warnings)
+        with suppress(InputError, OSError):  # a run opens without its assignment
+            if load_assignment(self.info.assignment_folder).settings != self.info.settings:
+                found.append(_OLD_SETTINGS)
         untimed = [student for student in self.people.handins if self._lacks_time(student)]
         if self.info.settings.late and untimed:
             examples = ", ".join(untimed[:5]) + ", ..." * (len(untimed) > 5)

@@ -15,6 +15,7 @@ LATE_WITHOUT_TIME = (
     "The LMS marks this late but gives no time, so no late penalty was applied: "
     "enter the time under `submitted` in adjustments.csv."
 )
+OTHER_ATTEMPTS = "There are other attempts: `grade --attempt-of STUDENT=N` takes one."
 OUTDATED = "Graded before the assignment or the hand-in changed: run `grader grade` again."
 
 
@@ -81,6 +82,8 @@ def _withhold(grade: Grade, settings: Settings, unmarked: list[str]) -> None:
         else:
             grade.status = result.status
             grade.attention += result.notes[:1] or ["The submission could not be graded."]
+            if result.status == "needs_attention" and grade.handin.attempts > 1:
+                grade.attention.append(OTHER_ATTEMPTS)
     if manual:
         grade.attention.append(f"Not yet marked by hand: {', '.join(manual)}.")
         grade.adjustments += [Adjustment(f"{name}: not yet marked", 0.0) for name in manual]
@@ -103,8 +106,9 @@ def _with_lateness(grade: Grade, score: float, late: LatePolicy, decisions: Deci
         return score
     when = f"handed in {late.show(submitted)}"
     if past_cutoff:
-        earlier = " An earlier attempt may be in time." if grade.handin.attempt > 1 else ""
-        grade.attention.append(f"Handed in after the cut-off, so it earns nothing.{earlier}")
+        grade.attention.append("Handed in after the cut-off, so it earns nothing.")
+        if grade.handin.attempts > 1:
+            grade.attention.append(OTHER_ATTEMPTS)
         return _step(grade, f"After the cut-off ({when})", score, 0.0)
     penalty = late.penalty(days, score, grade.max_score)
     return _step(grade, f"{days} day{'s' * (days > 1)} late ({when})", score, score - penalty)

@@ -17,9 +17,11 @@ from grader.assignment import Assignment
 from grader.assignment.folder import BUNDLED
 from grader.errors import GraderFault, InputError
 from grader.grading import provenance
+from grader.grading.merging import merge
 from grader.grading.pool import LocalPool, Pool, core_count
 from grader.handins import Handin, Layout, Manifest
 from grader.intake import read_download
+from grader.intake.attempts import Exceptions
 from grader.judge.jobs import Draw, Grade, Setup
 from grader.reports.publish import publish
 from grader.reports.record import what_changed
@@ -38,6 +40,7 @@ class Options:
     seed: int | None = None  # default: the run's own, or a new secret one
     layout: Layout | None = None
     attempt: Literal["latest", "first"] = "latest"
+    attempt_of: Exceptions = field(default_factory=dict)  # a number stays chosen in later runs
     roster: Path | None = None
     pictures: bool = True
     unconfined: bool = False
@@ -58,7 +61,7 @@ class Summary:
     of_class: ClassSummary
     graded: int  # in this call; the rest were up to date
     moves: list[Move] = field(default_factory=list)
-    kept: list[str] = field(default_factory=list)  # graded earlier, and not in this download
+    kept: list[str] = field(default_factory=list)  # whose hand-in is from an earlier run
 
 
 def grade_class(
@@ -151,12 +154,12 @@ class _ClassRun:
         self._run.make_subfolders()
 
     def _take_in(self) -> tuple[Manifest, list[str]]:
-        """A download of only the late work must not take anyone's grade away."""
         download = read_download(
             self._submissions,
             self._run.submissions_folder,
             layout=self._options.layout,
             attempt=self._options.attempt,
+            attempt_of=self._options.attempt_of,
             ignore=[self._run.path],
             assignment=self._assignment.name,
         )
@@ -165,9 +168,10 @@ class _ClassRun:
             for handin in download.manifest.handins
             for packed in [download.packed[handin.student]]
         ]
-        kept = [old for old in self._run.manifest().handins if old.student not in download.packed]
-        everyone = sorted(handins + kept, key=lambda handin: handin.student)
-        return replace(download.manifest, handins=everyone), [old.student for old in kept]
+        earlier, asked_for = self._run.manifest(), set(self._options.attempt_of)
+        if self._options.attempt == "first":
+            asked_for.update(old.student for old in earlier.handins if not old.pinned)
+        return merge(earlier, replace(download.manifest, handins=handins), asked_for)
 
     def _is_stale(self, handin: Handin) -> bool:
         result = self._run.result(handin.student)

@@ -25,7 +25,7 @@ class Replay:
 
 def replay(run: RunFolder, earlier: Result, assignment_at: str | None, unconfined: bool) -> Replay:
     info = run.info()
-    assignment = load_assignment(assignment_at or info.assignment)
+    assignment = load_assignment(assignment_at or info.assignment_folder)
     archive = run.submission_file(earlier.provenance.submission).resolve()
     if not archive.is_file():
         raise InputError(f"{archive} is missing, so there is nothing to replay")

@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections import Counter
+from collections.abc import Mapping
 from itertools import count
 from pathlib import Path
 from tempfile import NamedTemporaryFile
@@ -9,11 +10,13 @@ from typing import Literal
 
 from msgspec import Struct
 
+from grader.errors import InputError
 from grader.handins import Handin, Unused
 from grader.intake.entries import Entry
 from grader.intake.kinds import may_hold_code
 
 Which = Literal["latest", "first"]
+Exceptions = Mapping[str, int | Literal["latest"]]  # by student; attempts count from 1
 
 
 class Attempt(Struct, kw_only=True):
@@ -32,23 +35,37 @@ class Attempt(Struct, kw_only=True):
         return any(may_hold_code(entry.parts[-1]) for entry in self.files)
 
 
-def choose(attempts: list[Attempt], which: Which) -> tuple[list[Attempt], list[Unused]]:
+def choose(
+    attempts: list[Attempt], which: Which, exceptions: Exceptions
+) -> tuple[list[Attempt], list[Unused]]:
     """One whole attempt for each owner, and the entries of the others."""
     by_owner: dict[tuple[str, str], list[Attempt]] = {}
     for attempt in attempts:
         by_owner.setdefault((attempt.handin.student, attempt.owner), []).append(attempt)
+    if unknown := exceptions.keys() - {student for student, _ in by_owner}:
+        raise InputError(f"the download holds no attempt by a student with the id `{min(unknown)}`")
     chosen, unused = [], []
-    for _, own in sorted(by_owner.items()):
+    for (student, _), own in sorted(by_owner.items()):
         times = {attempt.handin.submitted for attempt in own} - {None}
         if ordered := len(times) == len(own):
             own.sort(key=lambda attempt: attempt.handin.submitted or 0)
-        taken = own[0 if which == "first" else -1]
+        taken = _pick(own, exceptions.get(student, which))
         chosen.append(taken)
         if len(own) > 1:
             unused += _set_others_aside(own, taken, ordered=ordered)
         elif which == "first" and taken.handin.attempt > 1:
             taken.handin.notes.append("The download does not hold the first attempt.")
     return chosen, unused
+
+
+def _pick(own: list[Attempt], which: int | Which) -> Attempt:
+    if not isinstance(which, int):
+        return own[0 if which == "first" else -1]
+    if not 1 <= which <= len(own):
+        student = own[0].handin.student
+        raise InputError(f"{student} has no attempt {which}: the download holds {len(own)}")
+    own[which - 1].handin.pinned = True
+    return own[which - 1]
 
 
 def _set_others_aside(own: list[Attempt], taken: Attempt, *, ordered: bool) -> list[Unused]:

@@ -10,7 +10,7 @@ from pathlib import Path
 from grader.errors import InputError
 from grader.handins import Layout, Manifest, Unused
 from grader.intake.archives import list_zip
-from grader.intake.attempts import Attempt, Which, choose, keep_apart
+from grader.intake.attempts import Attempt, Exceptions, Which, choose, keep_apart
 from grader.intake.entries import Entry, Unreadable, blaming_input, list_folder
 from grader.intake.gathering import new_spool
 from grader.intake.kinds import is_litter, stem
@@ -32,6 +32,7 @@ def read_download(
     *,
     layout: Layout | None = None,
     attempt: Which = "latest",
+    attempt_of: Exceptions | None = None,
     ignore: Collection[Path] = (),
     assignment: str = "",
 ) -> Download:
@@ -54,7 +55,7 @@ def read_download(
             raise InputError(f"nothing in {source} is {like}; it holds {entries[0].name!r}")
         claimed = {name for found in attempts for name in found.handin.sources}
         strays = [_unclaimed(entry) for entry in entries if entry.name not in claimed]
-        chosen, other_attempts = choose(attempts, attempt)
+        chosen, other_attempts = choose(attempts, attempt, attempt_of or {})
         chosen, copies = _without_copies(chosen, store)
         keep_apart(chosen, store)
         packed = {found.handin.student: _pack(found, store, layout) for found in chosen}

@@ -22,7 +22,7 @@ def test_work_after_the_cutoff_earns_nothing_and_is_pointed_out(tmp_path):
     handins = [handin("ann", submitted=datetime(2026, 9, 18, 0, 1), attempt=2, attempts=2)]
     grade = grade_of(make_run(tmp_path, handins, late=LATE), "ann")
     assert grade.score == 0
-    assert "An earlier attempt may be in time" in grade.attention[0]
+    assert "--attempt-of" in grade.attention[1]
 
 
 def test_a_missing_time_is_said_and_not_guessed(tmp_path):

@@ -1,10 +1,13 @@
 """Grading into the same run again."""
 
+import re
+
 import pytest
 
 from grader.cli import main
 from grader.store import RunFolder
 from tests.grader.courses import LENGTH, NORMALISE, NORMS, write_class, write_files
+from tests.grader.intake.test_blackboard import MONDAY, TUESDAY, attempt
 
 RANDOM = "def length(v):\n    return np.linalg.norm(v) + (np.random.rand() < 0.5)\n" + NORMALISE
 
@@ -103,3 +106,59 @@ def test_a_module_reached_through_the_path_counts_as_the_assignment(grade, tmp_p
     grade()
     write_files(tmp_path, {"common/cases.py": "SIDE = 20"})
     assert "Graded 2 submissions" in grade()
+
+
+@pytest.fixture
+def two_attempts(tmp_path):
+    """Ada's first attempt is worth 10, and her second 4."""
+    first = attempt("ada", MONDAY, {"norms.py": f"import numpy as np\n{LENGTH}{NORMALISE}"})
+    second = attempt("ada", TUESDAY, {"norms.py": f"import numpy as np\n{LENGTH}"})
+    write_files(tmp_path / "monday", first)
+    write_files(tmp_path / "tuesday", first | second)
+    return RunFolder(tmp_path / "run")
+
+
+def test_an_older_download_does_not_replace_newer_work(grade, two_attempts):
+    grade(submissions="tuesday")
+    assert re.search("Kept the hand-in .*: ada", grade(submissions="monday"))
+    assert two_attempts.result("ada").score == 4
+    assert "ada: 4 -> 10" in grade("--attempt", "first", submissions="monday")
+
+
+def test_a_chosen_attempt_stays_chosen(grade, two_attempts, tmp_path):
+    grade("--attempt-of", "ada=1", submissions="tuesday")
+    for download in ("monday", "tuesday"):
+        assert "Graded 0 submissions" in grade(submissions=download)
+    assert two_attempts.result("ada").score == 10
+    manifest = two_attempts.manifest()
+    listed = manifest.handins[0].sources + [entry.path for entry in manifest.unused]
+    assert sorted(listed) == sorted(path.name for path in (tmp_path / "tuesday").iterdir())
+    assert "ada: 10 -> 4" in grade("--attempt-of", "ada=latest", submissions="tuesday")
+    assert "no attempt 3" in grade("--attempt-of", "ada=3", submissions="tuesday", status=2)
+    assert "the id `bo`" in grade("--attempt-of", "bo=1", submissions="tuesday", status=2)
+
+
+def test_an_override_is_questioned_when_the_hand_in_is_replaced(grade, two_attempts):
+    grade(submissions="monday")
+    two_attempts.adjustments_file.write_text("student,score\nada,7\n")
+    assert "Staff set a score" not in grade(submissions="monday")
+    assert "Staff set a score" in grade(submissions="tuesday")
+
+
+def test_report_says_when_the_settings_are_newer_than_the_run(grade, tmp_path, capsys):
+    settings = tmp_path / "norms/assignment.yaml"
+    late = "\nlate: {deadline: 2026-10-01 23:59, timezone: Europe/London}\n"
+    settings.write_text(settings.read_text().rstrip() + late)
+    assert "has changed" not in grade()
+    settings.write_text(settings.read_text().replace("10-01", "10-08"))
+    main(["report", "run"])
+    assert "assignment.yaml has changed" in capsys.readouterr().out
+
+
+def test_a_forbidden_library_may_be_spelt_as_in_prose(grade, tmp_path):
+    settings = tmp_path / "norms/assignment.yaml"
+    settings.write_text(settings.read_text().replace("[scipy]", "[SciPy]"))
+    write_class(
+        tmp_path / "class", {"b": "import scipy\ndef length(v): return scipy.linalg.norm(v)"}
+    )
+    assert "uses scipy, which is forbidden" in grade()
