@@ -64,6 +64,7 @@ def compare_formula(student, reference, name, w, X, y, *mu):
 
 def compare_squares(student, reference, name, factors, X, y):
     w = factors[: X.shape[1]] * y.std() / np.abs(X).mean(axis=0)
+    w[0] += np.copysign(y.std(), np.mean(X @ w - y))  # so the mean residual is never near 0
     compare_formula(student, reference, name, w, X, y)
 
 

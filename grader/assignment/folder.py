@@ -10,6 +10,7 @@ from grader.assignment.yaml_file import read_settings
 from grader.errors import InputError
 
 SETTINGS_FILE = "assignment.yaml"
+HANDOUT_FILE = "handout.md"
 PUBLIC_CHECKS = "test_public.py"
 HIDDEN_CHECKS = "test_hidden.py"
 RECORDING_FILE = "recorded.msgpack"  # stands in for the hidden files in a released folder

@@ -8,6 +8,7 @@ from msgspec import Meta, Struct
 from grader.assignment.late import LatePolicy
 
 Positive = Annotated[float, Meta(gt=0, le=1e6)]
+_IMPORT_NAMES = {"scikit-learn": "sklearn", "scikit_learn": "sklearn", "pytorch": "torch"}
 
 
 class Part(Struct, kw_only=True, forbid_unknown_fields=True):
@@ -39,6 +40,15 @@ class Settings(Struct, kw_only=True, forbid_unknown_fields=True):
             raise ValueError("`name` may hold only letters, digits, `_` and `-`")
         if not self.checked_parts:
             raise ValueError("`parts` needs at least one part that is not manual")
+        for library in self.forbidden:
+            if meant := _IMPORT_NAMES.get(library.lower()):
+                raise ValueError(f"`forbidden` takes names as in `import`: write `{meant}`")
+            if not library.isidentifier():
+                raise ValueError(
+                    f"`forbidden` takes whole libraries' import names, not `{library}`"
+                )
+        # People write SciPy, and import scipy.
+        self.forbidden = list(dict.fromkeys([*self.forbidden, *map(str.lower, self.forbidden)]))
         for name, part in self.parts.items():
             for helper in part.uses:
                 if helper not in self.checked_parts:

@@ -31,10 +31,12 @@ def find_variants(assignment: Assignment, kind: Kind) -> list[Variant]:
     found: dict[tuple[str, str], Variant] = {}
     for path in [*folder.glob(f"{kind}.py"), *sorted(folder.glob(f"{kind}/*.py"))]:
         try:
-            statements = ast.parse(path.read_bytes(), path).body
+            module = ast.parse(path.read_bytes(), path)
         except SyntaxError as error:
             raise InputError(f"{path}, line {error.lineno}: {error.msg}") from None
-        for node in statements:
+        used = {node.id for node in ast.walk(module) if isinstance(node, ast.Name)}
+        prefixes = tuple(f"{part}_" for part in assignment.settings.checked_parts)
+        for node in module.body:
             if not isinstance(node, ast.FunctionDef | ast.ClassDef) or node.name.startswith("_"):
                 continue
             where = f"{path}, line {node.lineno}: `{node.name}`"
@@ -42,6 +44,11 @@ def find_variants(assignment: Assignment, kind: Kind) -> list[Variant]:
             if part not in assignment.settings.checked_parts:
                 if separator:
                     raise InputError(f"{where} is named after `{part}`, which is not a part")
+                if node.name.startswith(prefixes) and node.name not in used:
+                    raise InputError(
+                        f"{where} would be ignored: put two underscores after the part's name, "
+                        "or start a helper's name with one"
+                    )
                 continue
             sentence = " ".join((ast.get_docstring(node) or "").split("\n\n")[0].split())
             if kind == "mistakes" and not sentence:

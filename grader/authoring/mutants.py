@@ -43,10 +43,10 @@ class Mutant:
 
 def make_mutants(source: str, parts: list[str]) -> list[Mutant]:
     """Of the code that the parts reach. Whatever else a reference offers is not assessed."""
-    definitions = {name: node for node in ast.parse(source).body for name in _defined(node)}
+    definitions = definitions_in(ast.parse(source))
     users: dict[ast.stmt, list[str]] = {}
     for part in parts:
-        for definition in _reached(part, definitions):
+        for definition in reached(part, definitions):
             users.setdefault(definition, []).append(part)
     return [
         Mutant(tuple(using), node.lineno, ast.unparse(node), after, _splice(source, node, after))
@@ -56,6 +56,10 @@ def make_mutants(source: str, parts: list[str]) -> list[Mutant]:
     ]
 
 
+def definitions_in(module: ast.Module) -> dict[str, ast.stmt]:
+    return {name: node for node in module.body for name in _defined(node)}
+
+
 def _defined(node: ast.stmt) -> list[str]:
     if isinstance(node, ast.FunctionDef | ast.ClassDef):
         return [node.name]
@@ -63,7 +67,7 @@ def _defined(node: ast.stmt) -> list[str]:
     return [target.id for target in targets if isinstance(target, ast.Name)]
 
 
-def _reached(part: str, definitions: dict[str, ast.stmt]) -> list[ast.stmt]:
+def reached(part: str, definitions: dict[str, ast.stmt]) -> list[ast.stmt]:
     names = [part] if part in definitions else []
     for name in names:  # grows as further names are found
         used = {node.id for node in _mutable(definitions[name]) if isinstance(node, ast.Name)}

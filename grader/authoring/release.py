@@ -10,6 +10,7 @@ import msgspec
 
 from grader.assignment import Assignment
 from grader.assignment.folder import (
+    HANDOUT_FILE,
     HIDDEN_CHECKS,
     INSTALL_ROOT,
     PUBLIC_CHECKS,
@@ -31,7 +32,6 @@ from grader.judge.jobs import Setup
 from grader.judge.outcomes import EXPECTED_TO_FAIL
 from grader.reports.handout import handout_html
 
-_HANDOUT = "handout.md"
 _FIXTURES = "conftest.py"
 _ENTRY_POINTS = ("grader.__main__", "grader.cli.check", "grader.cli.submit")
 _STAFF_ONLY = {Path(HIDDEN_CHECKS).stem, "mistakes", "alternatives", "conventions", "demo"}
@@ -124,7 +124,7 @@ def _record(assignment: Assignment) -> Recording:
 
 
 def _handout(assignment: Assignment) -> str:
-    path, title = assignment.folder / _HANDOUT, assignment.settings.title or assignment.name
+    path, title = assignment.folder / HANDOUT_FILE, assignment.settings.title or assignment.name
     text = decode_text(path.read_bytes()) if path.is_file() else _fill("parts.md", assignment)
     if text is None:
         raise InputError(f"{path}: not a text file")

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from grader.assignment import Assignment
 from grader.assignment.variants import StaffCode, Variant, find_variants
+from grader.authoring.oversights import oversights
 from grader.authoring.starter import starter_source
 from grader.authoring.turns import try_variants
 from grader.grading.pool import Pool, insist
@@ -16,6 +17,8 @@ from grader.judge.deciding.diagnosis import Trace, is_recognisable, matching_sen
 from grader.judge.jobs import Grade, Trial
 from grader.judge.outcomes import EXPECTED_TO_FAIL, Check, Findings, Outcomes, Pass, Patience
 from grader.results import CheckResult, Result
+
+_NOT_WRITTEN_YET = ("NameError", "ImportError", "ModuleNotFoundError", "NotImplementedError")
 
 
 @dataclass
@@ -47,6 +50,7 @@ def verify(assignment: Assignment, pool: Pool, seeds: Iterable[int]) -> Proof:
             fault = f"The verdict of {check} on {_name(mistake)} changes with the seed"
             proof.failures[fault] = f"it fails on {caught[check]} of {proof.seeds} seeds"
     _expect_nothing_for_nothing(assignment, pool, proof)
+    proof.remarks.update(oversights(assignment))
     return proof
 
 
@@ -90,8 +94,9 @@ def _expect_caught_and_named(
     proof.catches[mistake].update(_catching(outcomes))
     if outcomes and all(outcome.flawless for outcome in outcomes.values()):
         proof.failures.setdefault(f"{name} keeps full marks", f"seed {seed}")
-    for outcome in (outcome for outcome in outcomes.values() if outcome.status == "missing"):
-        proof.failures.setdefault(f"{name} does not run", outcome.message)
+    for outcome in outcomes.values():
+        if outcome.status == "missing" or outcome.raised in _NOT_WRITTEN_YET:
+            proof.failures.setdefault(f"{name} does not run", outcome.message)
     if all(outcome.status == "passed" for outcome in outcomes.values()):
         return  # a changed argument has its own sentence
     if not is_recognisable(outcomes):

@@ -6,6 +6,7 @@ from pathlib import Path
 from grader.assignment import load_assignment
 from grader.authoring.bundle import Destination
 from grader.authoring.gradescope import MEMORY_MB, release_for_gradescope
+from grader.authoring.oversights import oversights
 from grader.authoring.release import release
 from grader.cli import common
 from grader.errors import InputError
@@ -43,4 +44,6 @@ def run(args: argparse.Namespace) -> int:
         print(f"Give students {destination.zip}. Its files are also in {destination.folder}.")
     if strangers:
         print(f"Also in that folder, but not in the zip: {one_line(listed(strangers))}.")
+    for remark in sorted(oversights(assignment)):
+        print(f"Note: {remark}")
     return 0

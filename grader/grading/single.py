@@ -12,9 +12,8 @@ from grader.grading.own_files import own_files
 from grader.grading.pool import SteadyLane
 from grader.intake import Packed, pack_submission
 from grader.judge.jobs import Grade, Setup
+from grader.reports.text import listed
 from grader.results import Result
-
-_NO_PUBLIC_CHECKS = "There are no public checks for this, so only the reading of it was tried."
 
 
 @dataclass(frozen=True)
@@ -57,8 +56,12 @@ class Desk:
             parts=parts,
         )
         result = self.lane.do(job, Result)
-        if result.status == "graded" and not result.checks:
-            result.notes.append(_NO_PUBLIC_CHECKS)
+        settings, checked = self.assignment.settings, {part.name for part in result.parts}
+        unchecked = [part for part in parts or settings.checked_parts if part not in checked]
+        if result.status == "graded" and unchecked:
+            names = listed([f"`{part}`" for part in unchecked], most=20)
+            worth = sum(settings.parts[part].points for part in unchecked)
+            result.notes.append(f"There are no public checks for {names}, worth {worth:g} in all.")
         return result
 
 

@@ -49,6 +49,8 @@ def submit(assignment: Assignment, work: Path, out: Path) -> Submitted:
             # The code computes a file's name, so reading it did not show what it needs.
             warnings.append("Your work needs a file that it does not name, so all were packed.")
             result, files = whole, _copy(source, trimmed, None)
+        # Such as work in a second file, which the zip leaves out.
+        result.notes += [note for note in whole.notes if note not in result.notes]
         out.parent.mkdir(parents=True, exist_ok=True)
         _copy(trimmed, out, None)
     return Submitted(result, files, warnings)

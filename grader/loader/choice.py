@@ -67,7 +67,7 @@ def choose(submission: Submission) -> Choice:
         names = _listing(program.main.path for program in [leaders[0], *tied])
         raise NothingToGrade(
             f"Several files define the parts differently ({names}), and nothing shows which "
-            "one is meant."
+            "one is meant. Keep the work in one of them."
         )
     others = [program for program in worked if program.main not in leaders[0].modules]
     return Choice(leaders[0], [p.main.path for p in others if _fingerprint(p) != chosen])

@@ -64,7 +64,8 @@ class PartFeedback(Struct, kw_only=True):
 
     @property
     def lost(self) -> float:
-        return 0.0 if self.score is None else self.max_score - self.score
+        score = self.score if self.set_by_staff is None else self.set_by_staff
+        return 0.0 if score is None else self.max_score - score
 
     @property
     def advice(self) -> str:
@@ -126,7 +127,8 @@ def self_check_caveat(result: Result, settings: Settings) -> str:
     caveat = "Only the public checks ran."
     if lost_points(result.max_score, checked):
         hidden = points(checked - result.max_score)
-        caveat += f" Hidden checks decide the other {hidden} of {points(checked)} points."
+        whose = " of the parts above" * (len(result.parts) < len(settings.checked_parts))
+        caveat += f" Hidden checks decide the other {hidden} of {points(checked)} points{whose}."
     if manual := sum(part.points for part in settings.parts.values() if part.manual):
         caveat += f" Staff mark a further {points(manual)} by hand."
     return (

@@ -48,7 +48,7 @@ def print_check(result: Result, settings: Settings, console: Console) -> None:
     if result.status != "graded":
         _say(console, f"Could not be checked. {withheld_reason(result)}", "bold yellow")
         return
-    step = next_step(parts)
+    step = next_step(parts) if parts else "Nothing was checked."
     total = f"{out_of(result.score, result.max_score)} public points."
     _say(console, f"{total} {step or 'Every check passed.'}", "bold" if step else "bold green")
     _say(console, self_check_caveat(result, settings))

@@ -79,6 +79,11 @@ def collect(assignment: Assignment, use: Callable[[Suite], None]) -> None:
     files = [name for name in (PUBLIC_CHECKS, HIDDEN_CHECKS) if (folder / name).is_file()]
     if not files and not assignment.released:
         raise InputError(f"{folder} has neither {PUBLIC_CHECKS} nor {HIDDEN_CHECKS}")
+    for other in folder.glob("test_*.py"):
+        if other.name not in files and b"mark.part" in other.read_bytes():
+            raise InputError(
+                f"{other} would not run: checks go in {PUBLIC_CHECKS} or {HIDDEN_CHECKS}"
+            )
     for name in ("PYTEST_ADDOPTS", "PYTEST_PLUGINS"):
         os.environ.pop(name, None)
     os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"

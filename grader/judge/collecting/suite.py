@@ -56,6 +56,11 @@ def _part_and_weight(item: pytest.Item, assignment: Assignment) -> tuple[str, fl
         raise InputError(f"{where} is marked with `{part}`, which is not a part with checks")
     if not isinstance(weight, int | float) or not 0 < weight < 1e9:
         raise InputError(f"{where}: its weight must be a positive number")
+    if unknown := set(item.fixturenames) - {"request", *item._fixtureinfo.name2fixturedefs}:
+        raise InputError(
+            f"{where} takes `{min(unknown)}`, which is not a fixture: "
+            "the grader's are `student`, `reference` and `rng`"
+        )
     if not is_hidden(item) and "reference" in item.fixturenames:
         raise InputError(f"{where} uses `reference`, which students will not have")
     return part, weight

@@ -21,6 +21,17 @@ def test_a_sound_assignment_passes_and_shows_what_catches_what(tmp_path, capsys)
     assert status == 0
     assert "length__squared  x  x" in output
     assert "An empty list passes test_hidden.py::test_length" in output
+    assert "cost twice" not in output
+
+
+def test_forgotten_pieces_are_pointed_out(tmp_path, capsys):
+    settings = NORMS["assignment.yaml"].replace(", uses: [length]", "")
+    files = NORMS | {"assignment.yaml": settings, "handout.md": "Write `length`."}
+    files["starter.py"] = "def normalise(v): ..."
+    _, output = verify(tmp_path, files, capsys, "--seeds", "1")
+    assert "`normalise` calls `length`, which its `uses` leaves out" in output
+    assert "handout.md never names `normalise`" in output
+    assert "starter.py never names `length`" in output
 
 
 @pytest.fixture(scope="module")
@@ -35,6 +46,9 @@ def length__right(v):
 def length__sometimes(v):
     "The sign is kept."
     return np.linalg.norm(v) * np.sign(v[1])
+def length__unfinished(v):
+    "The first entry is left out."
+    return math.hypot(*v[1:])
 """
     idle = (
         '\n        @pytest.mark.part("length")\n        def test_idle(student):\n            pass'
@@ -54,6 +68,7 @@ def test_each_kind_of_fault_is_reported(faults, capsys):
         "length__right keeps full marks",
         "length__squared and mistakes.py::length__twin have the same outputs",
         "test_length on mistakes.py::length__sometimes changes with the seed",
+        "length__unfinished does not run",
         "The starter earns points in test_public.py::test_idle",
     ):
         assert fault in output

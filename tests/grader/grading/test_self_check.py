@@ -49,6 +49,7 @@ def test_a_script_names_its_work(assignment, tmp_path):
     checked = grader.check(work=work, assignment=assignment)
     assert checked.result.score == 2
     assert "2 / 2 public points" in repr(checked)
+    assert "no public checks for `normalise`" in repr(checked)
 
 
 @pytest.mark.parametrize(

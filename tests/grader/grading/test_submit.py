@@ -64,3 +64,8 @@ def test_nothing_gradable_makes_no_zip(submit, tmp_path):
 def test_it_overwrites_nothing_else(submit, tmp_path, out):
     assert submit({out: SOLUTION}, "--out", out)[0] == 2
     assert (tmp_path / "work" / out).read_text() == SOLUTION
+
+
+def test_work_that_is_left_out_is_pointed_out(submit):
+    _, printed = submit({"norms.py": SOLUTION, "draft.py": "def length(v):\n    return sum(v)\n"})
+    assert "not the different work in draft.py" in " ".join(printed.split())
