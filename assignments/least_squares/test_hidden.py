@@ -68,23 +68,22 @@ def compare_squares(student, reference, name, factors, X, y):
     compare_formula(student, reference, name, w, X, y)
 
 
-@pytest.fixture
-def check_squares(student, reference, rng, name):
+def squares_check(student, reference, rng, name):
     """At weights that suit the data's units, and that are the same if the data come again."""
     return partial(compare_squares, student, reference, name, regression.weights(rng, 11))
 
 
 @for_parts("mse", "mse_gradient", weight=2)
 @for_kinds(regression.with_outliers, regression.square, regression.wide)
-def test_squares(check_squares, rng, kind):
+def test_squares(student, reference, rng, name, kind):
     """Follows the formula at random weights."""
-    check_squares(*kind(rng))
+    squares_check(student, reference, rng, name)(*kind(rng))
 
 
 @for_parts("mse", "mse_gradient", weight=2)
-def test_squares_sizes(check_squares, rng):
+def test_squares_sizes(student, reference, rng, name):
     """Follows the formula for many samples, for few, and for tiny targets."""
-    check_sizes(check_squares, rng)
+    check_sizes(squares_check(student, reference, rng, name), rng)
 
 
 @for_parts("mse", "mse_gradient")
@@ -95,9 +94,10 @@ def test_squares_at_exact_fit(student, reference, rng, name):
 
 
 @for_parts("mse", "mse_gradient")
-def test_squares_twice(check_squares, rng):
+def test_squares_twice(student, reference, rng, name):
     """Is right on real data, and when called again."""
-    check_twice(rng, lambda rng: check_squares(*regression.diabetes(rng)))
+    check = squares_check(student, reference, rng, name)
+    check_twice(rng, lambda rng: check(*regression.diabetes(rng)))
 
 
 def certify_fit(student, reference, X, y):

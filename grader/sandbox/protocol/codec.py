@@ -27,6 +27,7 @@ LIST, TUPLE, SET, DICT, ARRAY, SCALAR, BYTES, BIG_INT, COMPLEX, GENERATOR, OBJEC
 VECTOR, FLOAT64 = 11, 12  # short forms of the commonest ARRAY and SCALAR
 NAMED_TUPLE = 13
 _TAGS = [Ext(code, b"") for code in range(14)]
+_AS_BYTES = {ARRAY, SCALAR, BYTES, BIG_INT}
 _FLOAT64 = np.dtype(float)
 _VALUE_LIBRARIES = {"pandas", "scipy", "collections", "datetime", "decimal", "fractions"}
 _PLAIN_DTYPE = re.compile(r"[<>|][biufcSU][1-9]\d{0,6}")
@@ -104,9 +105,11 @@ class _Writer:
             )
         elif depth > DEEPEST:
             raise TooLarge(f"nested over {DEEPEST} deep")
+        elif kind is tuple or kind is list:  # every message has several, so they come first
+            self._write_all(TUPLE if kind is tuple else LIST, value, depth)
         elif self._exact and is_library_value(value):
             self._write_all(OBJECT, self._refer(value), depth)
-        elif kind is not tuple and isinstance(value, tuple) and hasattr(kind, "_fields"):
+        elif isinstance(value, tuple) and hasattr(kind, "_fields"):
             self._write_all(NAMED_TUPLE, (tuple(kind._fields), *value), depth)
         elif isinstance(value, tuple):
             self._write_all(TUPLE, value, depth)
@@ -165,7 +168,7 @@ def _read(token: Any, tokens: Iterator[Any], resolve: Callable[..., Any], depth:
         return np.frombuffer(bytes(token.data)).copy()
     if tag == FLOAT64:
         return np.float64(float(next(tokens)))
-    if tag in (ARRAY, SCALAR, BYTES, BIG_INT):
+    if tag in _AS_BYTES:
         return _read_bytes(tag, bytes(token.data), tokens)
     if depth > DEEPEST:
         raise ValueError("nested too deeply")

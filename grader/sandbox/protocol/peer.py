@@ -75,8 +75,10 @@ class Peer(ABC):
 
     def ask(self, operation: str, args: tuple, kwargs: dict[str, Any]) -> Any:
         """Have the other side do something, and serve its requests until it is done."""
-        args = tuple(map(handed_over, args))
-        kwargs = {name: handed_over(value) for name, value in kwargs.items()}
+        if generators := _generators(args, kwargs):
+            args = tuple(map(handed_over, args))
+            kwargs = {name: handed_over(value) for name, value in kwargs.items()}
+            generators = _generators(args, kwargs)
         self.send(self.encode((operation, args, kwargs, None)))
         while True:
             kind, first, second, news = self.receive()
@@ -88,7 +90,7 @@ class Peer(ABC):
                 if kind == "raise":
                     first = msgspec.convert(first, Raised)
                 # Generators cross as copies, so the draws made over there are made here too.
-                for generator, state in zip(_generators(args, kwargs), second, strict=False):
+                for generator, state in zip(generators, second, strict=False):
                     restore(generator, state)
             except Exception as error:
                 raise codec.Malformed(str(error)) from None
@@ -99,7 +101,7 @@ class Peer(ABC):
     def answer(self, operation: str, args: tuple, kwargs: dict[str, Any]) -> None:
         try:
             value = self.perform(operation, args, kwargs)
-            states = [state_of(generator) for generator in _generators(args, kwargs)]
+            states = list(map(state_of, _generators(args, kwargs)))
             reply = self.encode(("return", value, states, self.news()))
         except Closed:
             raise
@@ -169,4 +171,5 @@ class Peer(ABC):
 
 
 def _generators(args: tuple, kwargs: dict[str, Any]) -> list[AnyGenerator]:
-    return [value for value in (*args, *kwargs.values()) if isinstance(value, AnyGenerator)]
+    # By type: `isinstance` would ask each `Remote` and array for its `__class__` as well.
+    return [value for value in (*args, *kwargs.values()) if issubclass(type(value), AnyGenerator)]
