@@ -79,7 +79,9 @@ def _members(run, role):
                 "grader.judge.host": ("host", "judge"),
                 "grader.sandbox.inside.template": ("template", "worker"),
             }
-            if module in roles and roles[module][is_fork] == role:
+            # A template also forks to find libseccomp; killing that gives a refusal to grade.
+            is_placed = role != "worker" or process.cwd().endswith("/work")
+            if module in roles and roles[module][is_fork] == role and is_placed:
                 found.append(process)
     return found
 
