@@ -11,6 +11,7 @@ from grader.assignment import load_assignment
 from grader.cli import common
 from grader.grading.class_run import Options, Summary, grade_class
 from grader.handins import Layout
+from grader.intake.attempts import Which
 from grader.reports.terminal import print_summary
 from grader.reports.text import count, one_line
 
@@ -25,7 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--seed", type=common.seed, metavar="N", help="for the hidden cases (default: a secret one)"
     )
     add("--layout", type=str.lower, choices=get_args(Layout), help="default: recognise it")
-    add("--attempt", choices=("latest", "first"), default="latest", help="default: latest")
+    add("--attempt", choices=get_args(Which), default="latest", help="default: latest")
     add(
         "--attempt-of",
         type=_student_and_attempt,

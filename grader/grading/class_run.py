@@ -21,7 +21,7 @@ from grader.grading.merging import merge
 from grader.grading.pool import LocalPool, Pool, core_count
 from grader.handins import Handin, Layout, Manifest
 from grader.intake import read_download
-from grader.intake.attempts import Exceptions
+from grader.intake.attempts import Exceptions, Which
 from grader.judge.jobs import Draw, Grade, Setup
 from grader.reports.publish import publish
 from grader.reports.record import what_changed
@@ -39,7 +39,7 @@ class Options:
     jobs: int | None = None  # default: every core
     seed: int | None = None  # default: the run's own, or a new secret one
     layout: Layout | None = None
-    attempt: Literal["latest", "first"] = "latest"
+    attempt: Which = "latest"
     attempt_of: Exceptions = field(default_factory=dict)  # a number stays chosen in later runs
     roster: Path | None = None
     pictures: bool = True

@@ -122,17 +122,10 @@ def test_killing_the_main_process_again_and_again(small):
 def test_killing_a_helper_process_costs_nobody_anything(small, role):
     chance = random.Random(role)
     run = small.start("--jobs", "2")
-
-    def strike(results):
-        """On a busy machine the run may end before a short-lived process is caught."""
-        until(lambda: has_ended() or (len(small.results()) >= results and _members(run, role)))
+    for results in (0, chance.randint(1, 4)):
+        until(lambda: len(small.results()) >= results and _members(run, role))  # noqa: B023
         time.sleep(chance.uniform(0, 0.05))
-        return until(lambda: has_ended() or (_kill_one(run, role, chance) and "killed"))
-
-    def has_ended():
-        return have_ended([psutil.Process(run.pid)])
-
-    assert "killed" in [strike(0), strike(chance.randint(1, 4))]
+        until(lambda: _kill_one(run, role, chance))
     assert small.finish(run)[0] == 0
     assert small.scores() == small.expected
     _assert_sound(small)
